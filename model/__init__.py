@@ -1,0 +1,1 @@
+"""VEGAS: modules, training and evaluation. Reads shards; knows nothing of Beam."""

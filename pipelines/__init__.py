@@ -1,0 +1,1 @@
+"""Beam graphs and runner options. Wiring only."""

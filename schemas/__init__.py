@@ -1,0 +1,1 @@
+"""What gift stores: JSON Schemas, typed records, Arrow schemas and the dataset reader."""

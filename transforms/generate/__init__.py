@@ -1,0 +1,1 @@
+"""Generate: records written from evidence."""

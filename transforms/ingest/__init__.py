@@ -1,0 +1,1 @@
+"""Ingest: one source per distinct content, with its subtitles and annotations."""

@@ -1,0 +1,1 @@
+"""Perception: timed, typed evidence from faces, voices, words, sounds and the scene."""

@@ -1,0 +1,35 @@
+"""A linear classifier over a frozen encoder's features, with the confidence below which it abstains."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from scipy.special import softmax
+
+
+class HeadCard(msgspec.Struct, frozen=True):
+    encoder: str
+    labels: list[str]
+    threshold: float
+    trained_on: str
+    licence: str
+
+
+class Head:
+    def __init__(self, card: HeadCard, weight: np.ndarray, bias: np.ndarray) -> None:
+        self.card, self.weight, self.bias = card, weight, bias
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        return softmax(features @ self.weight + self.bias, axis=-1)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Head":
+        card = msgspec.json.decode((folder / "head.json").read_bytes(), type=HeadCard)
+        return cls(card, **load_file(folder / "head.safetensors"))
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "head.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.card)) + b"\n")
+        arrays = {"weight": self.weight, "bias": self.bias}
+        save_file({k: np.ascontiguousarray(v, np.float32) for k, v in arrays.items()}, folder / "head.safetensors")

@@ -1,0 +1,1 @@
+"""Questions: imported ones, and ones that the evidence can answer."""

@@ -1,0 +1,1 @@
+"""Shard: the dataset folder."""

@@ -1,0 +1,1 @@
+"""Transcribe: timed words, language and speaker turns."""

@@ -1,0 +1,1 @@
+"""Verify: hold each record against its evidence, then select across the corpus."""
