@@ -1,0 +1,20 @@
+"""gift turns videos of people into an instruction dataset for social intelligence. This is its whole public API."""
+
+import importlib
+from typing import Any
+
+# Each name is imported when first used, so that `gift --help` waits for none of them.
+_HOMES = {
+    "build": "gift.api",
+    "Dataset": "gift.schemas.dataset",
+    "Evidence": "gift.schemas.types",
+    "GiftError": "gift.schemas.errors",
+    "Perceiver": "gift.transforms.perceive.perceiver",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gift' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from pathlib import Path
 
 from gift.schemas.errors import SetupError
@@ -74,6 +75,7 @@ def _content_digest(folder: Path) -> str:
 def _download(name: str) -> str:
     from huggingface_hub import snapshot_download
 
+    print(f"Fetching {name}", file=sys.stderr)
     repo, _, pinned = name.partition("@")
     fetch = functools.partial(snapshot_download, repo, revision=pinned or None, ignore_patterns=["*/*"])
     try:

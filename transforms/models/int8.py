@@ -5,13 +5,18 @@ hundreds of times larger than the rest, and one shared scale would round the oth
 AVX2's multiply-add saturates on 8.
 """
 
+import ctypes
 import logging
+import mmap
+import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+
+_MADV_PAGEOUT = 21
 
 
 class _TokenScaled(nn.Module):
@@ -36,10 +41,18 @@ class _Packed(_TokenScaled):
         zeros = torch.zeros(len(scales), dtype=torch.long)
         quantized = torch.quantize_per_channel(self.weight, scales, zeros, 0, torch.qint8)
         self.packed = torch.ops.quantized.linear_prepack(quantized, None)
+        _page_out(self.weight)
         self.weight = nn.Parameter(torch.empty(0), requires_grad=False)
 
     def multiply(self, tokens: Tensor) -> Tensor:
         return torch.ops.quantized.linear_dynamic(tokens, self.packed, False)
+
+
+def _page_out(weight: Tensor) -> None:
+    """Weights are mapped from one file, which stays mapped; without this the float copy would stay resident too."""
+    if sys.platform == "linux":
+        start = weight.data_ptr() // mmap.PAGESIZE * mmap.PAGESIZE
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(weight.nbytes), _MADV_PAGEOUT)
 
 
 def _replace_linears(model: nn.Module, wrap: Callable[[nn.Linear], nn.Module], names: tuple[str, ...] = ()) -> None:

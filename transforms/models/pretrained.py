@@ -7,11 +7,10 @@ from gift.transforms.models.device import device
 from gift.transforms.models.hub import locate
 
 
-def load_pretrained(class_name: str, name: str, *, half: bool = False, **options: Any) -> Any:
-    """`half` loads 16-bit weights on a CPU too, for a caller that converts them layer by layer."""
+def load_pretrained(class_name: str, name: str, **options: Any) -> Any:
     import torch
 
-    dtype = torch.float16 if device() != "cpu" else torch.bfloat16 if half else torch.float32
+    dtype = torch.float16 if device() != "cpu" else torch.float32
     model, report = _load(class_name, name, dtype=dtype, output_loading_info=True, **options)
     if missing := sorted(report["missing_keys"]):
         raise SetupError(f"{name} has no weights for {missing[0]}, so it cannot serve as {class_name}.")

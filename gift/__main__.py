@@ -1,0 +1,3 @@
+from gift.cli import main
+
+main(prog_name="gift")

@@ -1,0 +1,74 @@
+"""The functions behind the commands, for programs and notebooks."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gift.pipelines.build import Summary, run_plan
+from gift.pipelines.plan import Plan
+from gift.pipelines.settings import Settings
+from gift.pipelines.stages import STAGES
+from gift.schemas.errors import UsageError
+from gift.settings import resolve
+from gift.transforms import storage
+from gift.transforms.importers import annotation_file
+
+Location = str | os.PathLike[str]
+
+
+def build(
+    source: Location,
+    out: Location,
+    *,
+    questions: Location | Sequence[Location] = (),
+    labels: Location | Sequence[Location] = (),
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    until: str = "shard",
+    runner: str | None = None,
+    beam_options: Sequence[str] = (),
+    progress: bool = True,
+) -> Summary:
+    """Builds or updates the dataset in `out` from a file, folder, glob, bucket URL or manifest.
+
+    `questions` and `labels` are files, each `PATH` or `FORMAT:PATH`. `settings` has dotted keys: {"score.keep": 4}.
+    """
+    plan = make_plan(source, questions, labels, columns, config, settings, beam_options)
+    return run(plan, out, until=until, runner=runner, beam_options=beam_options, progress=progress)
+
+
+def make_plan(
+    source: Location,
+    questions: Location | Sequence[Location] = (),
+    labels: Location | Sequence[Location] = (),
+    columns: Mapping[str, str] | None = None,
+    config: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    beam_options: Sequence[str] = (),
+) -> Plan:
+    resolved = resolve(Settings(), config, settings)
+    storage.configure(beam_options)
+    files = [annotation_file(name, "questions") for name in _names(questions)]
+    files += [annotation_file(name, "csv", columns) for name in _names(labels)]
+    return Plan(storage.absolute(source), files, resolved)
+
+
+def run(
+    plan: Plan,
+    out: Location,
+    *,
+    until: str = "shard",
+    runner: str | None = None,
+    beam_options: Sequence[str] = (),
+    progress: bool = True,
+) -> Summary:
+    if until not in STAGES:
+        raise UsageError(f"There is no stage {until!r}; the stages are {', '.join(STAGES)}.")
+    return run_plan(
+        plan, storage.absolute(out), until=until, runner=runner, beam_options=beam_options, show_progress=progress
+    )
+
+
+def _names(files: Location | Sequence[Location]) -> list[str]:
+    return [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]

@@ -1,0 +1,35 @@
+"""The `gift` command. Commands import their work inside their bodies, so that help is instant."""
+
+import logging
+import os
+from typing import Any
+
+import click
+
+from gift.cli import building, inspecting
+from gift.schemas.errors import GiftError, UsageError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GiftError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="gift")
+@click.option("--verbose", "-v", is_flag=True, help="Log what Beam and the models do.")
+def main(verbose: bool) -> None:
+    """Turn videos of people into an instruction dataset for social intelligence, and train VEGAS on it."""
+    logging.basicConfig(level=logging.INFO if verbose else logging.CRITICAL)
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
+
+for command in (*building.COMMANDS, *inspecting.COMMANDS):
+    main.add_command(command)

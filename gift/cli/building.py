@@ -1,0 +1,89 @@
+"""`gift build`, and one command for each stage."""
+
+from typing import Any
+
+import click
+
+from gift.cli.options import echo_json, json_option, settings_options, stacked
+from gift.cli.summary import echo_summary
+from gift.pipelines.stages import STAGES
+
+_run_options = stacked(
+    click.option("--out", required=True, metavar="DIR", help="The dataset's folder or bucket URL."),
+    settings_options,
+    click.option("--runner", metavar="NAME", help="local (the default), flink, dataflow, or a Beam runner's name."),
+    json_option,
+    click.argument("beam_options", nargs=-1, type=click.UNPROCESSED, metavar="[-- BEAM OPTIONS]"),
+)
+_source_options = stacked(
+    click.argument("source"),
+    click.option("--questions", multiple=True, metavar="[FORMAT:]FILE", help="Your questions, or a corpus's."),
+    click.option("--labels", multiple=True, metavar="[FORMAT:]FILE", help="Your emotion labels, or a corpus's."),
+    click.option("--column", "columns", multiple=True, metavar="FIELD=COLUMN", help="Where a field is in --labels."),
+)
+
+
+@click.command()
+@_source_options
+@click.option(
+    "--until", type=click.Choice(list(STAGES)), default="shard", metavar="STAGE", help="The last stage to run."
+)
+@_run_options
+def build(until: str, **options: Any) -> None:
+    """Build a dataset from a file, folder, glob, bucket or manifest.
+
+    SOURCE `demo:` is a small corpus that gift fetches.
+    """
+    _run(_new_plan(options), until, options)
+
+
+@click.command(help=STAGES["ingest"])
+@_source_options
+@_run_options
+def ingest(**options: Any) -> None:
+    _run(_new_plan(options), "ingest", options)
+
+
+def _stage_command(name: str) -> click.Command:
+    @click.command(name, help=f"{STAGES[name]}\n\nEarlier stages run first where they have not yet.")
+    @_run_options
+    def command(**options: Any) -> None:
+        from msgspec.structs import replace
+
+        from gift.pipelines.plan import load_plan
+        from gift.settings import pairs, resolve
+        from gift.transforms import storage
+
+        storage.configure(options["beam_options"])
+        plan = load_plan(storage.absolute(options["out"]))
+        _run(
+            replace(plan, settings=resolve(plan.settings, options["config"], pairs(options["overrides"]))),
+            name,
+            options,
+        )
+
+    return command
+
+
+def _new_plan(options: dict[str, Any]) -> Any:
+    from gift import api
+    from gift.demo import demo_corpus
+    from gift.settings import pairs
+
+    if options["beam_options"] and not options["beam_options"][0].startswith("--"):
+        raise click.UsageError(
+            f"Got a second source, {options['beam_options'][0]}. Give one folder, or quote the glob."
+        )
+    source = demo_corpus() if options["source"] == "demo:" else options["source"]
+    files = options["questions"], options["labels"], pairs(options["columns"])
+    return api.make_plan(source, *files, options["config"], pairs(options["overrides"]), options["beam_options"])
+
+
+def _run(plan: Any, until: str, options: dict[str, Any]) -> None:
+    from gift import api
+
+    summary = api.run(plan, options["out"], until=until, runner=options["runner"], beam_options=options["beam_options"])
+    (echo_json if options["as_json"] else echo_summary)(summary)
+
+
+COMMANDS = [build, ingest, *(_stage_command(name) for name in STAGES if name != "ingest")]

@@ -1,0 +1,34 @@
+"""What a build reads and how, kept in its work folder so that a single stage can be run later."""
+
+import msgspec
+from msgspec import Struct
+
+from gift.pipelines.settings import Settings
+from gift.schemas.errors import UsageError
+from gift.transforms import storage
+from gift.transforms.importers import AnnotationFile
+from gift.transforms.store import Store
+
+
+class Plan(Struct, frozen=True):
+    source: str
+    annotation_files: list[AnnotationFile]
+    settings: Settings
+
+
+def work_store(out: str) -> Store:
+    return Store(storage.join(out, "work"))
+
+
+def save_plan(plan: Plan, out: str) -> None:
+    storage.write(work_store(out).uri("plan.json"), msgspec.json.format(msgspec.json.encode(plan)))
+
+
+def load_plan(out: str) -> Plan:
+    uri = work_store(out).uri("plan.json")
+    if not storage.exists(uri):
+        raise UsageError(f"Nothing has been ingested into {out}. Start with: gift ingest SOURCE --out {out}")
+    try:
+        return msgspec.json.decode(storage.read(uri), type=Plan)
+    except msgspec.MsgspecError as error:
+        raise UsageError(f"{uri} cannot be read ({error}). Run `gift ingest` again.") from error

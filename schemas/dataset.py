@@ -1,0 +1,117 @@
+"""Reads a built dataset, local or in a bucket, through its manifest."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.fs
+import pyarrow.parquet as pq
+
+from gift.schemas.errors import GiftError
+from gift.schemas.types import FORMAT_VERSION, KINDS, Clip, Failure, Manifest, Record, Rejected, Shard
+
+
+class Dataset:
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.location = os.fspath(location).removeprefix("file://")
+        if "://" in self.location:
+            self._files, self._root = pyarrow.fs.FileSystem.from_uri(self.location.rstrip("/"))
+        else:
+            self._files, self._root = pyarrow.fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(self.location))
+        self.manifest = self._read_manifest()
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{self.count(table)} {table}" for table in ("clips", *KINDS))
+        return f"<gift.Dataset {self.location}: {counts}>"
+
+    def shards(self, table: str | None = None, split: str | None = None) -> list[Shard]:
+        """`table` is `clips`, `rejected` or a kind of record; None is every kind of record."""
+        tables = KINDS if table is None else (table,)
+        return [shard for shard in self.manifest.files if shard.table in tables and split in (None, shard.split)]
+
+    def count(self, table: str | None = None, split: str | None = None) -> int:
+        return sum(shard.rows for shard in self.shards(table, split))
+
+    def records(self, kind: str | None = None, split: str | None = None) -> Iterator[Record]:
+        if kind not in (None, *KINDS):
+            raise GiftError(f"There is no kind {kind!r}; the kinds are {', '.join(KINDS)}.")
+        return (msgspec.convert(row, Record) for row in self.rows(self.shards(kind, split)))
+
+    def rejected(self) -> Iterator[Rejected]:
+        return (msgspec.convert(row, Rejected) for row in self.rows(self.shards("rejected")))
+
+    def clips(self, split: str | None = None) -> Iterator[Clip]:
+        return (msgspec.convert(row, Clip) for row in self.rows(self.shards("clips", split)))
+
+    def clip(self, clip_id: str) -> Clip:
+        return msgspec.convert(self.clip_row(clip_id), Clip)
+
+    def clip_row(self, clip_id: str, columns: Sequence[str] | None = None) -> dict[str, Any]:
+        if clip_id not in self._clip_places:
+            raise GiftError(f"{self.location} has no clip {clip_id}.")
+        path, group, row = self._clip_places[clip_id]
+        with self.open(path) as file:
+            return pq.ParquetFile(file).read_row_group(group, columns).slice(row, 1).to_pylist()[0]
+
+    def failures(self) -> Iterator[Failure]:
+        with self.open("failures.jsonl") as file:
+            lines = file.read().splitlines()
+        return (msgspec.json.decode(line, type=Failure) for line in lines if line.strip())
+
+    def rows(self, shards: Sequence[Shard], columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
+        """One row group is in memory at a time."""
+        for shard in shards:
+            with self.open(shard.path) as file:
+                try:
+                    parquet = pq.ParquetFile(file)
+                    for group in range(parquet.num_row_groups):
+                        yield from parquet.read_row_group(group, columns).to_pylist()
+                except (pa.ArrowInvalid, OSError) as error:
+                    raise GiftError(f"{self.location}/{shard.path} is damaged: {error}") from error
+
+    def open(self, path: str) -> pa.NativeFile:
+        try:
+            return self._files.open_input_file(f"{self._root}/{path}")
+        except FileNotFoundError as error:
+            advice = "Is it a finished dataset? `gift build` makes or repairs one."
+            raise GiftError(f"{self.location} has no {path}. {advice}") from error
+        except OSError as error:
+            raise GiftError(f"Cannot read {self.location}/{path}: {error}") from error
+
+    def parquet_paths(self) -> list[str]:
+        """Every Parquet file in the dataset's tables, whether the manifest lists it or not."""
+        folders = (f"{self._root}/{name}" for name in ("records", "clips", "rejected"))
+        found = (
+            self._files.get_file_info(pyarrow.fs.FileSelector(f, allow_not_found=True, recursive=True)) for f in folders
+        )
+        return [info.path[len(self._root) + 1 :] for infos in found for info in infos if info.path.endswith(".parquet")]
+
+    @cached_property
+    def _clip_places(self) -> dict[str, tuple[str, int, int]]:
+        places = {}
+        for shard in self.shards("clips"):
+            with self.open(shard.path) as file:
+                parquet = pq.ParquetFile(file)
+                for group in range(parquet.num_row_groups):
+                    ids = parquet.read_row_group(group, ["clip_id"]).column(0).to_pylist()
+                    places.update({clip_id: (shard.path, group, row) for row, clip_id in enumerate(ids)})
+        return places
+
+    def _read_manifest(self) -> Manifest:
+        with self.open("manifest.json") as file:
+            data = file.read()
+        try:
+            if (version := json.loads(data)["format_version"]) > FORMAT_VERSION:
+                raise GiftError(
+                    f"{self.location} is in format {version}; this gift reads {FORMAT_VERSION}. Upgrade gift."
+                )
+            manifest = msgspec.json.decode(data, type=Manifest)
+        except (ValueError, LookupError, TypeError, msgspec.MsgspecError) as error:
+            raise GiftError(f"{self.location}/manifest.json is not a gift manifest: {error}") from error
+        if outside := [s.path for s in manifest.files if s.path.startswith("/") or ".." in s.path.split("/")]:
+            raise GiftError(f"{self.location}/manifest.json lists {outside[0]}, which is outside the dataset.")
+        return manifest

@@ -1,0 +1,106 @@
+"""One clip's stored media: candidate frames, sound and a small preview video."""
+
+import bisect
+import io
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+import soundfile
+from PIL import Image, ImageOps
+
+from gift.schemas.errors import InputError
+from gift.schemas.types import SAMPLE_RATE, Span
+from gift.transforms.decode.spool import Spool
+from gift.transforms.elements import Decoded, Subtitles
+from gift.transforms.ingest.probe import IMAGE_FORMATS
+from gift.transforms.settings import DecodeSettings
+
+PREVIEW_RATE = 12  # Enough for a half-second smile, and for lips against speech.
+
+
+def frame_rate(seconds: float | None, frames: int) -> int:
+    """How densely to keep frames so that a span has enough. A multiple of the preview's rate, so that both agree."""
+    return PREVIEW_RATE if seconds and seconds * PREVIEW_RATE >= frames * 1.25 else PREVIEW_RATE * 5
+
+
+def assemble(
+    spool: Spool, span: Span, shots: Sequence[float], subtitles: Sequence[Subtitles], settings: DecodeSettings
+) -> Decoded:
+    inside = range(bisect.bisect_left(spool.times, span.start), bisect.bisect_left(spool.times, span.end))
+    if not inside and inside.start:  # A still picture stays on screen until the next one.
+        inside = range(inside.start - 1, inside.start)
+    times = {index: max(spool.times[index], span.start) for index in inside}
+    dense = _thinned(times, frame_rate(span.seconds, settings.frames))
+    chosen = [dense[at] for at in evenly_in_time([times[index] for index in dense], span, settings.frames)]
+    preview = _thinned(times, PREVIEW_RATE)
+    return Decoded(
+        frame_times=[times[index] for index in chosen],
+        frames=[spool.frame(index) for index in chosen],
+        audio=_flac(spool.sound(span.start, span.end)) if spool.sample_count else None,
+        preview=_h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
+        preview_times=[times[index] for index in preview],
+        shots=[time for time in shots if span.start < time < span.end],
+        subtitles=[Subtitles(s.language, [cue for cue in s.cues if cue.overlap(span) >= 0]) for s in subtitles],
+    )
+
+
+def evenly_in_time(times: Sequence[float], span: Span, count: int) -> list[int]:
+    """Indices of `count` distinct frames, each nearest the middle of an equal slice; all of them if too few."""
+    if len(times) <= count:
+        return list(range(len(times)))
+    first, last = max(span.start, times[0]), min(span.end, times[-1])
+    targets = first + (np.arange(count) + 0.5) * (last - first) / count
+    nearest = np.abs(np.array(times)[None] - targets[:, None]).argmin(1)
+    steps = np.arange(count)
+    return (np.minimum(np.maximum.accumulate(nearest - steps), len(times) - count) + steps).tolist()
+
+
+def decode_image(path: Path, settings: DecodeSettings) -> Decoded:
+    try:
+        with Image.open(path, formats=IMAGE_FORMATS) as file:
+            image = ImageOps.exif_transpose(file)
+            if image.mode.startswith("I"):  # Converting 16-bit grey would clip it to white.
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            image.thumbnail((settings.frame_size,) * 2)
+            flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"the image is truncated or damaged: {error}") from error
+    jpeg = io.BytesIO()
+    flat.convert("RGB").save(jpeg, "JPEG", quality=92)
+    return Decoded(frame_times=[0.0], frames=[jpeg.getvalue()], audio=None)
+
+
+def _thinned(times: dict[int, float], rate: int) -> list[int]:
+    firsts: dict[int, int] = {}
+    for index, time in times.items():
+        firsts.setdefault(math.floor((time + 0.0006) * rate), index)  # Times were rounded to milliseconds.
+    return list(firsts.values())
+
+
+def _flac(samples: np.ndarray) -> bytes:
+    file = io.BytesIO()
+    soundfile.write(file, samples, SAMPLE_RATE, format="FLAC", subtype="PCM_16")
+    return file.getvalue()
+
+
+def _h264(frames: Iterable[tuple[float, bytes]]) -> bytes:
+    file, tick = io.BytesIO(), Fraction(1, 1000)
+    with av.open(file, "w", format="mp4", options={"fflags": "+bitexact"}) as container:
+        # One thread gives the same bytes on every machine.
+        options = {"preset": "superfast", "crf": "23", "threads": "1", "bf": "0", "g": "48"}
+        stream = container.add_stream("libx264", rate=PREVIEW_RATE, options=options)
+        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", tick
+        for number, (seconds, jpeg) in enumerate(frames):
+            picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+            if number == 0:
+                stream.height, stream.width = picture.shape[:2]
+            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
+            frame.pts, frame.time_base = round(seconds / tick), tick
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return file.getvalue()

@@ -1,0 +1,70 @@
+"""The one ffmpeg command that reads a source: JPEG frames and 16 kHz sound, with true times, on a pipe."""
+
+from pathlib import Path
+from typing import Any
+
+import ffmpeg
+
+from gift.schemas.errors import InputError
+from gift.schemas.types import SAMPLE_RATE
+from gift.transforms.decode.tonemap import write_table
+from gift.transforms.elements import Picture, Probe, Sound
+from gift.transforms.ffmpeg import GUARDS, program
+from gift.transforms.settings import DecodeSettings
+
+
+def subtitle_path(folder: Path, index: int) -> Path:
+    return folder / f"subtitles-{index}.srt"
+
+
+def fitted_size(width: int, height: int, longest: int) -> tuple[int, int]:
+    """Even sides, as 4:2:0 needs; never enlarged."""
+    scale = min(1, longest / max(width, height))
+    return max(2, 2 * round(width * scale / 2)), max(2, 2 * round(height * scale / 2))
+
+
+def decode_command(path: Path, probe: Probe, settings: DecodeSettings, rate: int, folder: Path) -> list[str]:
+    """At most `rate` frames a second are kept. Embedded subtitles go to files in `folder`, where ffmpeg must run."""
+    source = ffmpeg.input(f"file:{path}", **GUARDS)
+    streams, options = [], {"format": "nut", "map_metadata": -1, "map_chapters": -1}
+    if probe.picture:
+        streams.append(_frames(source[str(probe.picture.index)], probe.picture, settings.frame_size, rate, folder))
+        options |= {"c:v": "mjpeg", "q:v": 3, "huffman": "default", "threads": 1, "flags:v": "+bitexact"}
+        options |= {"fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
+    if probe.sounds:
+        sound = _chosen_sound(probe, settings.audio_track)
+        streams.append(_mono(source[str(sound.index)], sound))
+        options |= {"c:a": "pcm_s16le", "ac": 1, "ar": SAMPLE_RATE}
+    outputs = [ffmpeg.output(*streams, "pipe:1", **options)]
+    outputs += [ffmpeg.output(source[str(at)], subtitle_path(folder, at).name) for at, _ in probe.subtitles]
+    return [program("ffmpeg"), "-nostdin", "-v", "error", *ffmpeg.merge_outputs(*outputs).get_args()]
+
+
+def _frames(video: Any, picture: Picture, longest: int, rate: int, folder: Path) -> Any:
+    if picture.interlaced:
+        video = video.filter("bwdif", mode="send_frame", deint="all")
+    # Unlike the fps filter, select keeps each frame's own time.
+    video = video.filter(
+        "select", f"isnan(prev_selected_t)+gt(floor(t*{rate}+0.001),floor(prev_selected_t*{rate}+0.001))"
+    )
+    size = fitted_size(picture.width, picture.height, longest)
+    jpeg_colours = {"out_color_matrix": "bt601", "out_range": "pc"}
+    if picture.transfer:
+        write_table(picture.transfer, folder / "tonemap.cube")
+        video = video.filter("scale", *size, in_color_matrix=picture.matrix).filter("format", "gbrp16le")
+        video = video.filter("lut3d", "tonemap.cube").filter("scale", **jpeg_colours)
+    else:
+        video = video.filter("scale", *size, flags="bicubic", in_color_matrix=picture.matrix, **jpeg_colours)
+    return video.filter("format", "yuvj420p").filter("setsar", 1)
+
+
+def _chosen_sound(probe: Probe, track: int | None) -> Sound:
+    if track and track > len(probe.sounds):
+        raise InputError(f"decode.audio_track is {track}, but it has {len(probe.sounds)} audio tracks")
+    return probe.sounds[track - 1 if track else probe.default_sound]
+
+
+def _mono(audio: Any, sound: Sound) -> Any:
+    if sound.channels > 2 and (not sound.has_layout or sound.channels > 8):  # ffmpeg has no downmix for these.
+        return audio.filter("pan", "mono|c0<" + "+".join(f"c{channel}" for channel in range(sound.channels)))
+    return audio

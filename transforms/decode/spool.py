@@ -1,0 +1,130 @@
+"""Runs the decode command and spools its output to disk, so that memory does not grow with a source's length."""
+
+import contextlib
+import os
+import re
+import subprocess
+import threading
+import time
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+
+from gift.schemas.errors import InputError, SetupError
+from gift.schemas.types import SAMPLE_RATE
+from gift.transforms.ffmpeg import last_complaint
+from gift.transforms.settings import IngestSettings
+
+_JITTER = SAMPLE_RATE // 50  # Containers round times; only a larger jump is a real gap.
+_TRUNCATED = re.compile("partial file|ended prematurely", re.IGNORECASE)
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.times = array("d")
+        self.sample_count = 0
+        self._offsets = array("q", [0])
+        self._frames = (folder / "frames").open("w+b", buffering=0)
+        self._sound = (folder / "sound").open("w+b", buffering=0)
+
+    def close(self) -> None:
+        self._frames.close()
+        self._sound.close()
+
+    @property
+    def seconds(self) -> float:
+        last_frame = self.times[-1] + float(np.median(np.diff(self.times[-9:]))) if len(self.times) > 1 else 0.0
+        return max(last_frame, self.times[-1] + 0.001 if self.times else 0.0, self.sample_count / SAMPLE_RATE)
+
+    def frame(self, index: int) -> bytes:
+        return os.pread(self._frames.fileno(), self._offsets[index + 1] - self._offsets[index], self._offsets[index])
+
+    def sound(self, start: float, end: float) -> np.ndarray:
+        """16-bit samples; silence where the track has none."""
+        first, count = round(start * SAMPLE_RATE), round((end - start) * SAMPLE_RATE)
+        samples = np.frombuffer(os.pread(self._sound.fileno(), 2 * count, 2 * first), np.int16)
+        return np.pad(samples, (0, count - len(samples)))
+
+    def add_frame(self, seconds: float, jpeg: bytes) -> None:
+        if not self.times or round(seconds, 3) > self.times[-1]:
+            self.times.append(round(max(seconds, 0), 3))
+            self._offsets.append(self._offsets[-1] + len(jpeg))
+            _write_all(self._frames, jpeg)
+
+    def add_sound(self, seconds: float, samples: bytes) -> None:
+        """Sound goes where its time says, so a late start or a gap becomes silence."""
+        position = max(0, round(seconds * SAMPLE_RATE))
+        if abs(position - self.sample_count) <= _JITTER:
+            position = self.sample_count
+        self._sound.seek(2 * position)
+        _write_all(self._sound, samples)
+        self.sample_count = position + len(samples) // 2
+
+
+def _write_all(file: Any, data: bytes) -> None:
+    while data:
+        data = data[file.write(data) :]
+
+
+def fill(spool: Spool, command: list[str], path: Path, stated_seconds: float | None, limits: IngestSettings) -> None:
+    log = spool.folder / "log"
+    with log.open("wb") as errors:
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, cwd=spool.folder)
+    with process, _Watchdog(process, limits.timeout) as watchdog:
+        for kind, seconds, data in _packets(process.stdout):
+            watchdog.feed()
+            if seconds > limits.max_hours * 3600:
+                raise InputError(f"it is longer than ingest.max_hours ({limits.max_hours:g})")
+            (spool.add_frame if kind == "video" else spool.add_sound)(seconds, data)
+        process.wait()
+    with log.open(errors="replace") as errors:
+        complaints = errors.read(1 << 20)
+    if watchdog.fired:
+        raise InputError(f"ffmpeg hung on it for {limits.timeout:g} s (ingest.timeout)")
+    if "No space left on device" in complaints:
+        raise SetupError(f"The disk that holds {spool.folder} is full. Free some space, or set TMPDIR.")
+    short = stated_seconds is not None and spool.seconds < stated_seconds - max(0.5, 0.02 * stated_seconds)
+    if _TRUNCATED.search(complaints) or (short and complaints):
+        stated = f" of {stated_seconds:.1f} s" if stated_seconds else ""
+        raise InputError(f"it is truncated or damaged: only {spool.seconds:.1f} s{stated} could be decoded")
+    if process.returncode or spool.seconds == 0:
+        raise InputError(f"ffmpeg could not decode it: {last_complaint(complaints, path) or 'it gave no output'}")
+
+
+def _packets(pipe: Any) -> Iterator[tuple[str, float, bytes]]:
+    # A broken stream means that ffmpeg failed, and its own log says why.
+    with contextlib.suppress(av.FFmpegError), av.open(pipe, format="nut", mode="r") as container:
+        for packet in container.demux():
+            if packet.pts is not None and packet.size:
+                yield packet.stream.type, float(packet.pts * packet.time_base), bytes(packet)
+
+
+class _Watchdog(threading.Thread):
+    def __init__(self, process: subprocess.Popen[bytes], patience: float) -> None:
+        super().__init__(daemon=True)
+        self._process, self._patience, self._done = process, patience, threading.Event()
+        self.fired = False
+        self.feed()
+
+    def feed(self) -> None:
+        self._deadline = time.monotonic() + self._patience
+
+    def run(self) -> None:
+        while not self._done.wait(self._deadline - time.monotonic()):
+            if time.monotonic() >= self._deadline:
+                self.fired = True
+                self._process.kill()
+                return
+
+    def __enter__(self) -> "_Watchdog":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._process.kill()

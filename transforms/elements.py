@@ -1,0 +1,169 @@
+"""What flows between stages, and what each stage leaves in the work store."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gift.schemas.types import Evidence, Media, Reaction, Record, Rejected, Relevance, Span, Timed, Track, Word
+
+
+class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a corpus or a user's file says about a piece of media."""
+
+    media: str
+    other_names: list[str] = []  # What the same file is called in other copies of the corpus.
+    origin: str
+    licence: str | None = None
+    start: float | None = None
+    end: float | None = None
+    may_be_cut: bool = False  # The file may hold the span alone, rather than the whole recording.
+    split: str | None = None
+    person: str | None = None
+    labels: list[Evidence] = []
+    question: str | None = None
+    answer: str | None = None
+    options: list[str] | None = None
+    answer_index: int | None = None
+    role: Literal["joint", "descriptive", "causal", "nuanced"] = "joint"
+    reactions: list[Reaction] = []
+    caption: str | None = None
+
+
+class Cue(Timed, frozen=True):
+    text: str
+
+
+class Subtitles(Struct, frozen=True):
+    language: str | None
+    cues: list[Cue]
+
+
+class Picture(Struct, frozen=True):
+    index: int
+    width: int
+    height: int
+    interlaced: bool
+    transfer: str | None
+    matrix: str
+
+
+class Sound(Struct, frozen=True):
+    index: int
+    channels: int
+    has_layout: bool
+
+
+class Probe(Struct, frozen=True):
+    """`picture` has the size as shown: after rotation, with square pixels. `sounds` are in the file's order."""
+
+    media: Media
+    image_size: tuple[int, int] | None = None
+    seconds: float | None = None
+    picture: Picture | None = None
+    sounds: list[Sound] = []
+    default_sound: int = 0
+    subtitles: list[tuple[int, str | None]] = []
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    source_id: str
+    uri: str
+    probe: Probe
+    split: str = "train"
+    subtitles: list[str] = []  # Names in the work store.
+    annotations: list[Annotation] = []
+
+
+class ClipRef(Timed, frozen=True, kw_only=True):
+    """A clip as it travels through the graph. `results` names each finished stage's result in the work store."""
+
+    clip_id: str
+    source_id: str
+    uri: str
+    media: Media
+    split: str
+    is_cut: bool = True  # False where only an annotation asked for this span.
+    media_bytes: int = 0
+    subtitles: list[str] = []
+    annotations: list[Annotation] = []
+    results: dict[str, str] = {}
+
+
+class Decoded(Struct, frozen=True):
+    frame_times: list[float]
+    frames: list[bytes]
+    audio: bytes | None
+    preview: bytes | None = None
+    preview_times: list[float] = []
+    shots: list[float] = []
+    subtitles: list[Subtitles] = []
+
+
+class Utterance(Timed, frozen=True):
+    text: str
+    speaker: str | None
+    confidence: float | None
+    word_count: int
+
+
+class Transcript(Struct, frozen=True):
+    origin: str
+    language: str | None = None
+    words: list[Word] = []
+    utterances: list[Utterance] = []
+    speech: list[Span] = []
+
+
+class Embedded(Struct, frozen=True):
+    width: int
+    vectors: bytes  # float16, [frames, width]
+
+
+class Mouth(Struct, frozen=True):
+    person: str
+    times: list[float]
+    openness: list[float]
+
+
+class Perceived(Struct, frozen=True):
+    evidence: list[Evidence]
+    tracks: list[Track] = []
+    mouths: list[Mouth] = []
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    """A question with the facts that answer it. `answer` is the short answer; `label` its class, if it has one."""
+
+    kind: str
+    task: str
+    text: str
+    modalities: list[str]
+    evidence_ids: list[str]
+    answer: str | None = None
+    inference: str | None = None
+    label: str | None = None
+    twin_key: str | None = None
+    target: Span | None = None
+    annotation: Annotation | None = None
+
+
+class Asked(Struct, frozen=True):
+    questions: list[Question]
+
+
+class Scored(Struct, frozen=True):
+    relevance: list[Relevance | None]
+
+
+class Written(Struct, frozen=True):
+    """A record for each question; where the writer gave no text, `declined` has its reason."""
+
+    records: list[Record]
+    declined: list[str | None]
+
+
+class Verified(Struct, frozen=True):
+    kept: list[Record]
+    rejected: list[Rejected]
+    fingerprint: list[int]
+    twin_keys: list[str | None]  # For each kept record.

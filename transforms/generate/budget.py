@@ -1,0 +1,34 @@
+"""A token budget that all the workers of one run share, through the work store."""
+
+import threading
+import uuid
+
+from gift.schemas.errors import SetupError
+from gift.transforms import storage
+from gift.transforms.store import Store
+
+
+class Budget:
+    """Each worker posts what it has spent or reserved before it asks, so the limit holds within a request or so each."""
+
+    def __init__(self, limit: int | None, store: Store) -> None:
+        self._limit, self._store, self._lock = limit, store, threading.Lock()
+        self._name, self._spent = f"spent/{uuid.uuid4().hex}", 0
+
+    def reserve(self, tokens: int) -> None:
+        if self._limit is None:
+            return
+        with self._lock:
+            names = [file.path.removeprefix(f"{self._store.root}/") for file in storage.walk(self._store.uri("spent"))]
+            others = sum(self._store.find(n, int) or 0 for n in names if n != self._name and "/." not in n)
+            if others + self._spent + tokens > self._limit:
+                raise SetupError(
+                    f"The next request could pass endpoint.token_budget ({self._limit}). "
+                    "Replies so far are cached; run again to go on."
+                )
+            self._spent += tokens
+            self._store.put(self._name, self._spent)
+
+    def refund(self, tokens: int) -> None:
+        with self._lock:
+            self._spent -= tokens

@@ -1,0 +1,79 @@
+"""What a model writer is asked, and how its reply becomes a draft."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jsonschema
+
+from gift.schemas.errors import SetupError
+from gift.schemas.types import Reaction
+from gift.transforms.generate.composer import plain_statements
+from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned
+
+_BUILT_IN = Path(__file__).with_name("prompts")
+_TEXT = {"type": "string"}
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+REPLY_SCHEMAS = {
+    "answer": _object(answer=_TEXT, observed=_TEXT, inferred=_TEXT),
+    "traits": _object(response=_TEXT),
+    "reactions": _object(
+        reactions={
+            "type": "array",
+            "minItems": 2,
+            "maxItems": 4,
+            "items": _object(view=_TEXT, emotion=_TEXT, reason=_TEXT),
+        }
+    ),
+}
+
+
+class Prompt(NamedTuple):
+    """Users' text is only ever in `data`, as JSON strings; `instructions` come from the prompt files alone."""
+
+    form: str
+    instructions: str
+    data: str
+
+
+def read_prompts(folder: str | None) -> dict[str, str]:
+    prompts = {path.stem: path.read_text("utf-8") for path in _BUILT_IN.glob("*.txt")}
+    own = {path.stem: path.read_text("utf-8-sig") for path in Path(folder).glob("*.txt")} if folder else {}
+    if folder and (not own or set(own) - set(prompts)):
+        raise SetupError(
+            f"generate.prompts ({folder}) should hold some of {', '.join(f'{n}.txt' for n in sorted(prompts))}."
+        )
+    return prompts | own
+
+
+def prompt_for(brief: Brief, prompts: dict[str, str]) -> Prompt:
+    question = brief.question
+    form = question.kind if question.kind in REPLY_SCHEMAS else "answer"
+    data: dict[str, Any] = {"evidence": plain_statements(brief), "question": question.text}
+    if question.answer and form == "answer":
+        data["short_answer"] = question.answer
+    if form == "traits" and brief.evidence[0].confidence is not None:
+        data["confidence"] = brief.evidence[0].confidence
+    return Prompt(form, f"{prompts['system'].strip()}\n{prompts[form].strip()}", json.dumps(data, ensure_ascii=False))
+
+
+def draft_from(brief: Brief, form: str, reply: Any) -> Draft | Declined:
+    try:
+        jsonschema.validate(reply, REPLY_SCHEMAS[form])
+    except jsonschema.ValidationError as error:
+        return Declined(f"the model's reply does not fit its schema: {error.message[:120]}")
+    if form == "traits":
+        return Draft(reply["response"].strip())
+    if form == "reactions":
+        return reacted(
+            [Reaction(r["emotion"].strip(), r["reason"].strip(), r["view"].strip()) for r in reply["reactions"]]
+        )
+    # A known answer is never left to the model, so it cannot change in meaning.
+    return reasoned(
+        brief.question.answer or reply["answer"].strip(), reply["observed"].strip(), reply["inferred"].strip()
+    )

@@ -1,0 +1,120 @@
+"""The generate stage: a writer words each question's answer, and it becomes a record."""
+
+from collections.abc import Iterator
+
+from gift.schemas.errors import UsageError
+from gift.schemas.identity import digest
+from gift.schemas.types import Provenance, Record, Relevance
+from gift.transforms.clip import ClipView
+from gift.transforms.elements import ClipRef, Question, Scored, Written
+from gift.transforms.generate.composer import Composer
+from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted
+from gift.transforms.models.hub import revision
+from gift.transforms.settings import EndpointSettings, GenerateSettings
+from gift.transforms.stage import Stage
+from gift.transforms.store import Store, source_folder
+
+
+def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevance | None]]:
+    several_speakers = len({item.speaker for item in clip.perceived.evidence if item.speaker}) > 1
+    for question, relevance in zip(clip.questions, clip.result("score", Scored).relevance, strict=True):
+        shown = relevance and images and not {"video", "image"}.isdisjoint(question.modalities)
+        brief = Brief(
+            clip_id=clip.ref.clip_id,
+            question=question,
+            evidence=[clip.evidence[name] for name in question.evidence_ids],
+            frames=[clip.decoded.frames[at] for at in relevance.selected] if relevance and shown else [],
+            is_timed=clip.ref.media != "image",
+            several_speakers=several_speakers,
+            folder=source_folder(clip.ref.source_id),
+        )
+        yield brief, relevance
+
+
+class Generate(Stage):
+    name = "generate"
+    needs = ("decode", "perceive", "questions", "score")
+    settings: GenerateSettings
+
+    def __init__(self, settings: GenerateSettings, endpoint: EndpointSettings, store: Store, options: bool) -> None:
+        super().__init__(settings)
+        self._endpoint, self._store, self._keep_options = endpoint, store, options
+        self.uses_gpu = settings.writer == "local"
+        self.prompts: dict[str, str] = {}
+        if settings.writer == "endpoint" and not endpoint.url:
+            raise UsageError("generate.writer is `endpoint`, so endpoint.url must be set.")
+        if settings.writer != "composer":
+            from gift.transforms.generate.prompting import read_prompts
+
+            self.prompts = read_prompts(settings.prompts)
+
+    def revisions(self) -> dict[str, str]:
+        writer, model = self.settings.writer, self.settings.model
+        names = {"composer": f"composer@{self.version}", "endpoint": f"endpoint:{model}"}
+        return {"writer": names.get(writer) or f"local:{revision(model)}"}
+
+    def inputs(self, ref: ClipRef) -> object:
+        return ref.split, self.prompts, self._keep_options, self.settings.writer == "endpoint" and self._endpoint.url
+
+    def load(self) -> Writer:
+        if self.settings.writer == "local":
+            from gift.transforms.generate.local import LocalWriter
+
+            return LocalWriter(self.settings, self.prompts)
+        if self.settings.writer == "endpoint":
+            from gift.transforms.generate.endpoint import EndpointWriter
+
+            return EndpointWriter(self.settings, self._endpoint, self.prompts, self._store)
+        return Composer()
+
+    def without_models(self, clip: ClipView) -> Written | None:
+        return None if clip.questions else Written([], [])
+
+    def run(self, clip: ClipView, models: Writer) -> Written:
+        work = list(briefs_of(clip, images=self.settings.images))
+        drafts = iter(models.write([brief for brief, _ in work if not _given_reactions(brief.question)]))
+        written = Written([], [])
+        for brief, relevance in work:
+            draft = _given_reactions(brief.question) or next(drafts)
+            written.records.append(
+                self._record(clip, brief, relevance, Draft("") if isinstance(draft, Declined) else draft)
+            )
+            written.declined.append(draft.reason if isinstance(draft, Declined) else None)
+        return written
+
+    def _record(self, clip: ClipView, brief: Brief, relevance: Relevance | None, draft: Draft) -> Record:
+        question, source = brief.question, brief.question.annotation
+        labelled = [item for item in brief.evidence[:1] if item.labelled_by == "corpus"]
+        choice = source if self._keep_options and source and source.answer_index is not None else None
+        times = clip.decoded.frame_times
+        inside = [at for at, time in enumerate(times) if question.target and question.target.holds(time)]
+        return Record(
+            id=digest(clip.ref.clip_id, question.kind, question.task, question.text, draft.response, length=20),
+            kind=question.kind,
+            task=question.task,
+            split=clip.ref.split,
+            clip_id=clip.ref.clip_id,
+            modalities=question.modalities,
+            instruction=question.text,
+            response=draft.response,
+            answer=question.answer,
+            label=question.label,
+            options=choice.options if choice else None,
+            answer_index=choice.answer_index if choice else None,
+            evidence_ids=question.evidence_ids,
+            relevance=relevance,
+            target_frames=inside or None,
+            reactions=draft.reactions,
+            provenance=Provenance(
+                writer=self.revisions()["writer"],
+                origins=sorted({item.origin for item in brief.evidence}),
+                labelled_by="corpus" if labelled or (source and (source.answer or source.reactions)) else "model",
+                question_origin=source.origin if source else None,
+                licence=source.licence if source else labelled[0].licence if labelled else None,
+            ),
+        )
+
+
+def _given_reactions(question: Question) -> Draft | None:
+    """People's own reactions are kept in their own words."""
+    return reacted(question.annotation.reactions) if question.annotation and question.annotation.reactions else None

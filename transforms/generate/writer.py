@@ -1,0 +1,54 @@
+"""What every writer is given and gives back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from gift.schemas.types import Evidence, Reaction
+from gift.transforms import phrases
+from gift.transforms.elements import Question
+
+
+class Brief(NamedTuple):
+    """`folder` is where a writer may cache what belongs to this source."""
+
+    clip_id: str
+    question: Question
+    evidence: list[Evidence]
+    frames: list[bytes]
+    is_timed: bool
+    several_speakers: bool
+    folder: str
+
+    def who(self, item: Evidence) -> str:
+        by_sight = not {"video", "image"}.isdisjoint(self.question.modalities)
+        return phrases.who(item, by_sight=by_sight, several_speakers=self.several_speakers)
+
+
+class Draft(NamedTuple):
+    response: str
+    reactions: list[Reaction] | None = None
+
+
+class Declined(NamedTuple):
+    """A writer's reason for giving no text. Nothing stands in for it."""
+
+    reason: str
+
+
+class Writer(Protocol):
+    def write(self, briefs: Sequence[Brief]) -> list[Draft | Declined]: ...
+
+
+def reasoned(answer: str | None, observed: str | None, inferred: str | None) -> Draft:
+    """The one layout of an answer with reasons: what is observed stands apart from what is inferred."""
+    parts = [
+        answer and phrases.sentence(answer),
+        observed and f"Observed: {observed}",
+        inferred and f"Inferred: {inferred}",
+    ]
+    return Draft(" ".join(part for part in parts if part))
+
+
+def reacted(reactions: Sequence[Reaction]) -> Draft:
+    lines = (phrases.sentence(f"{r.view} might feel {r.emotion}: {r.reason}") for r in reactions)
+    return Draft(" ".join(lines), list(reactions))

@@ -1,0 +1,47 @@
+"""A file's identity: the hash of its content, remembered by name, size and time."""
+
+import os
+
+from msgspec import Struct
+
+from gift.schemas.errors import InputError
+from gift.schemas.identity import checksum, digest
+from gift.transforms import accounting, storage
+from gift.transforms.elements import Probe
+from gift.transforms.ingest.probe import probe
+from gift.transforms.settings import IngestSettings
+from gift.transforms.store import Store
+
+_VERSION = 1
+
+
+class Identity(Struct, frozen=True):
+    source_id: str
+    probe: Probe
+
+
+def content_id(uri: str) -> str:
+    return storage.with_stream(uri, checksum)[:20]
+
+
+def identify(uri: str, store: Store, settings: IngestSettings) -> Identity:
+    try:
+        uri.encode()
+    except UnicodeError as error:
+        raise InputError("its name is not valid UTF-8; rename it") from error
+    file = storage.stat(uri)
+    if file is None:
+        raise InputError("it is not a regular file" if storage.exists(uri) else "there is no such file")
+    # ctime catches a file that was replaced with its old size and modification time.
+    changed = os.stat(uri).st_ctime_ns if storage.is_local(uri) else None
+    stamp = file.size_in_bytes, file.last_updated_in_seconds, changed
+    key = digest(_VERSION, uri, stamp, settings.max_hours, settings.max_side)
+    name = f"seen/{key[:2]}/{key}"
+    if known := store.find(name, Identity):
+        accounting.cache_hit("ingest")
+        return known
+    with accounting.working("ingest"), storage.local_copy(uri) as path:
+        found = probe(path, settings)
+        identity = Identity(content_id(str(path)), found)
+    store.put(name, identity)
+    return identity

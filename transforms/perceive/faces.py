@@ -1,0 +1,120 @@
+"""Face evidence: who is where, what expression they show, and by which cues."""
+
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gift.schemas.types import Evidence, Span, Track
+from gift.transforms.clip import ClipView
+from gift.transforms.elements import Mouth, Perceived
+from gift.transforms.models.hub import revision
+from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
+from gift.transforms.perceive.perceiver import Perceiver
+from gift.transforms.settings import FaceSettings
+
+if TYPE_CHECKING:
+    from gift.transforms.perceive.tracking import FaceTrack
+
+_HOLDS_FOR = 1.6  # Seconds that a reading stands while the mesh does not move.
+
+
+class Faces(Perceiver):
+    name = "faces"
+    needs = ("decode",)
+    settings: FaceSettings
+
+    def revisions(self) -> dict[str, str]:
+        return {"faces": revision(self.settings.detector)} | classifier_revisions("expression", self.settings.model)
+
+    def load(self) -> Any:
+        from gift.transforms.models.face_mesh import FaceModels
+
+        return FaceModels(self.settings.detector), Classifier(self.settings.model, "face", self.settings.threshold)
+
+    def applies_to(self, clip: ClipView) -> bool:
+        return bool(clip.decoded.frames)
+
+    def run(self, clip: ClipView, models: Any) -> Perceived:
+        from gift.transforms.perceive.places import name_places
+        from gift.transforms.perceive.tracking import track_faces
+
+        tracks, size = track_faces(clip.pictures(), clip.decoded.shots, models[0])
+        tracks.sort(key=lambda track: (track.times[0], track.regions[0].x))
+        result = Perceived([], [], [])
+        for number, (track, place) in enumerate(zip(tracks, name_places(tracks, size[0]), strict=True), 1):
+            face = _Face(track, f"person {number}", place, size, models[1], revision(self.settings.detector))
+            result.evidence.extend(face.evidence())
+            result.tracks.append(face.stored_track())
+            result.mouths.append(face.mouth())
+        return result
+
+
+def confident_stretches(
+    times: list[float], probabilities: np.ndarray, labels: list[str], threshold: float, until: float
+) -> Iterator[tuple[Span, np.ndarray]]:
+    """Stretches over which one expression stays above the threshold, each with its mean distribution.
+
+    A talking face passes through shapes that read as surprise, anger or fear, so those must be read twice in a row.
+    """
+    ends = [min(after, time + _HOLDS_FOR) for time, after in zip(times, [*times[1:], until], strict=True)]
+    breaks = np.cumsum([0, *(end < after for end, after in zip(ends, times[1:], strict=False))])
+    best = [int(row.argmax()) if row.max() >= threshold else -1 for row in probabilities]
+    for (label, _), group in itertools.groupby(range(len(times)), lambda at: (best[at], breaks[at])):
+        members = list(group)
+        span = Span(times[members[0]], ends[members[-1]])
+        passing = len(members) < 2 if labels[label] not in ("happy", "neutral") else False
+        if label >= 0 and (len(times) == 1 or (span.seconds >= 0.3 and not passing)):
+            lengths = [ends[at] - times[at] + 1e-6 for at in members]
+            yield span, np.average(probabilities[members], axis=0, weights=lengths)
+
+
+class _Face:
+    def __init__(
+        self, track: "FaceTrack", person: str, place: str | None, size: tuple[int, int], model: Classifier, mesh: str
+    ) -> None:
+        self._track, self._person, self._place, self._size = track, person, place, size
+        self._model, self._mesh = model, mesh
+        self._times = list(track.views)
+        self._readings = model(list(track.views.values())) if track.views else np.zeros((0, len(model.labels)))
+
+    def evidence(self) -> Iterator[Evidence]:
+        from gift.transforms.perceive.face_cues import visible_cues
+
+        track, model = self._track, self._model
+        whole = Span(track.times[0], track.times[-1] + 1 / 12)
+        yield self._item(whole, "presence", "visible", self._mesh, confidence=round(max(track.scores), 3))
+        if self._times:
+            for span, mean in confident_stretches(
+                self._times, self._readings, model.labels, model.threshold, whole.end
+            ):
+                shares = model.shares(mean)
+                details = {"confidence": shares[0].probability, "distribution": shares}
+                yield self._item(span, "emotion", shares[0].label, model.origin, **details)
+        happy = np.zeros(len(track.times))
+        if self._times and "happy" in model.labels:
+            latest = np.maximum(np.searchsorted(self._times, track.times, "right") - 1, 0)
+            happy = self._readings[latest, model.labels.index("happy")]
+        for cue, label, span in visible_cues(track, happy):
+            yield self._item(span, cue, label, self._mesh)
+
+    def stored_track(self) -> Track:
+        boxes = [self._box(at) for at in range(0, len(self._track.times), 3)]
+        expressions = [self._model.shares(row) for row in self._readings]
+        return Track(self._person, self._track.times[::3], boxes, self._times, expressions)
+
+    def mouth(self) -> Mouth:
+        seen = [(time, s.mouth_open) for time, s in zip(self._track.times, self._track.shapes, strict=True) if s]
+        return Mouth(self._person, [time for time, _ in seen], [round(openness, 4) for _, openness in seen])
+
+    def _item(self, span: Span, cue: str, label: str, origin: str, **details: Any) -> Evidence:
+        box = self._box(int(np.abs(np.array(self._track.times) - span.start).argmin()))
+        who: dict[str, Any] = {"person": self._person, "place": self._place, "box": box}
+        return Evidence(span.start, span.end, modality="face", cue=cue, label=label, origin=origin, **who, **details)
+
+    def _box(self, at: int) -> list[float]:
+        region, (width, height) = self._track.regions[at], self._size
+        corners = [(region.x - region.size / 2) / width, (region.y - region.size / 2) / height]
+        corners += [(region.x + region.size / 2) / width, (region.y + region.size / 2) / height]
+        return [round(min(1.0, max(0.0, value)), 3) for value in corners]

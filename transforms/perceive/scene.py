@@ -1,0 +1,71 @@
+"""Scene evidence: the setting and the action, from a small vision-language model."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from PIL import Image
+
+from gift.schemas.types import Evidence, Span
+from gift.transforms.clip import ClipView
+from gift.transforms.elements import Perceived
+from gift.transforms.models.hub import revision
+from gift.transforms.perceive.perceiver import Perceiver
+from gift.transforms.settings import SceneSettings
+from gift.transforms.terms import PERSONAL, labels_in
+
+_PROMPTS = {
+    "setting": ("Describe the background briefly.", "The background shows"),
+    "action": ("What is the person doing? Answer briefly.", "The person is"),
+}
+# A small model's first noun phrase is usually right, and what it adds to that is often invented.
+_ELABORATION = re.compile(r" (?:with|and|that|which|while|in front|in the background)\b.*")
+_UNUSABLE = re.compile(r"\b(?:person|people|image|text|words?|wearing|blurr\w+)\b|[^a-z' -]")
+
+
+class Scene(Perceiver):
+    name = "scene"
+    settings: SceneSettings
+
+    def __init__(self, settings: SceneSettings, *, with_faces: bool) -> None:
+        super().__init__(settings)
+        self.needs = ("decode", "faces") if with_faces else ("decode",)
+
+    def revisions(self) -> dict[str, str]:
+        return {"scene": revision(self.settings.model)}
+
+    def load(self) -> Any:
+        from gift.transforms.models.language_model import LanguageModel
+
+        return LanguageModel(self.settings.model)
+
+    def applies_to(self, clip: ClipView) -> bool:
+        return clip.ref.media == "video" and bool(clip.decoded.frames)
+
+    def perceive(self, clip: ClipView, models: Any) -> Iterator[Evidence]:
+        """Reads the middle frame of the longest shot, and speaks for that shot alone."""
+        decoded = clip.decoded
+        edges = [clip.ref.start, *decoded.shots, clip.ref.end]
+        shot = max((Span(*pair) for pair in zip(edges, edges[1:], strict=False)), key=lambda span: span.seconds)
+        time, frame = min(
+            zip(decoded.frame_times, decoded.frames, strict=True), key=lambda f: abs(2 * f[0] - shot.start - shot.end)
+        )
+        faces = clip.result("faces", Perceived).evidence if "faces" in self.needs else []
+        # Asked what a person does, the model invents one where there is none.
+        cues = ["setting", "action"] if any(face.holds(time) for face in faces) else ["setting"]
+        replies = models.reply([_PROMPTS[cue] for cue in cues], [Image.open(io.BytesIO(frame))], 16, stop=".,")
+        for cue, reply in zip(cues, replies, strict=True):
+            label = _ELABORATION.sub("", reply.text)
+            if reply.confidence >= self.settings.threshold and _is_usable(cue, label.lower()):
+                span = shot if cue == "setting" else Span(max(shot.start, time - 1), min(shot.end, time + 1))
+                origin, confidence = revision(self.settings.model), round(reply.confidence, 3)
+                yield Evidence(
+                    span.start, span.end, modality="scene", cue=cue, label=label, confidence=confidence, origin=origin
+                )
+
+
+def _is_usable(cue: str, label: str) -> bool:
+    """Faces and sounds have their own perceivers, and nobody's age or gender is guessed."""
+    well_formed = re.match(r"\w+ing\b" if cue == "action" else r"\w+ \w", label)
+    return bool(well_formed) and not (_UNUSABLE.search(label) or PERSONAL.search(label) or labels_in(label))

@@ -1,0 +1,147 @@
+"""Each stage's settings. A stage's cache key covers its own section and no other."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=1)]
+Positive = Annotated[float, Meta(gt=0)]
+
+
+def about(text: str) -> Meta:
+    return Meta(description=text)
+
+
+class IngestSettings(Section, frozen=True):
+    max_hours: Annotated[Positive, about("Longer sources are refused.")] = 12.0
+    max_side: Annotated[Count, about("Pictures wider or taller than this many pixels are refused.")] = 8192
+    timeout: Annotated[Positive, about("Seconds that ffmpeg may go without progress on a file.")] = 60.0
+    validation_share: Annotated[Share, about("Share of sources in the validation split.")] = 0.1
+    test_share: Annotated[Share, about("Share of sources in the test split.")] = 0.1
+
+    def __post_init__(self) -> None:
+        if self.validation_share + self.test_share > 1:
+            raise ValueError("validation_share and test_share add up to more than 1")
+
+
+class DecodeSettings(Section, frozen=True):
+    clip_seconds: Annotated[float, Meta(ge=5, le=600), about("The length that clips are cut to.")] = 60.0
+    frames: Annotated[Count, about("Candidate frames a clip.")] = 32
+    frame_size: Annotated[int, Meta(ge=64, le=1920), about("Longer side of a stored frame, in pixels.")] = 640
+    audio_track: Annotated[Count | None, about("Which audio track, from 1. Unset: the file's default.")] = None
+
+
+class TranscribeSettings(Section, frozen=True):
+    model: Annotated[str, about("Whisper, in transformers' or CTranslate2's layout.")] = "openai/whisper-small"
+    language: Annotated[str | None, about("A code such as `en`. Unset: detected for each clip.")] = None
+    subtitles: Annotated[bool, about("Take words from subtitles where there are some.")] = True
+    speaker_model: Annotated[str, about("GE2E weights, or an x-vector model.")] = "builtin:resemblyzer"
+    speaker_distance: Annotated[Share, about("Cosine distance beyond which two voices differ.")] = 0.3
+
+
+class EmbedSettings(Section, frozen=True):
+    model: Annotated[str, about("A hub name, a folder, or open_clip's `ARCHITECTURE:TAG`.")] = (
+        "google/siglip-base-patch16-224"
+    )
+    exact: Annotated[bool, about("Embed every frame in float32, without 8 bits or reuse.")] = False
+
+
+Threshold = Annotated[Share | None, about("Abstain below this confidence. Unset: the head's calibrated one.")]
+Enabled = Annotated[bool, about("Whether this perceiver runs.")]
+
+
+class FaceSettings(Section, frozen=True):
+    enabled: Enabled = True
+    detector: Annotated[str, about("MediaPipe's detector and mesh files.")] = "builtin:mediapipe"
+    model: Annotated[str, about("A fitted head, or an image classifier of expressions.")] = "builtin:face"
+    threshold: Threshold = None
+
+
+class VoiceSettings(Section, frozen=True):
+    enabled: Enabled = True
+    model: Annotated[str, about("A fitted head, or an audio classifier of emotions.")] = "builtin:voice"
+    threshold: Threshold = None
+
+
+class WordSettings(Section, frozen=True):
+    enabled: Enabled = True
+    sentiment_model: Annotated[str, about("A fitted head, or a text classifier.")] = "builtin:sentiment"
+    emotion_model: Annotated[str, about("A fitted head, or a text classifier.")] = "builtin:word-emotion"
+    threshold: Threshold = None
+    languages: Annotated[tuple[str, ...], about("Languages that the models are trusted in.")] = ("en",)
+
+
+class SoundSettings(Section, frozen=True):
+    enabled: Enabled = True
+    model: Annotated[str, about("Whisper, or an AudioSet tagger such as AST.")] = "openai/whisper-base"
+    threshold: Annotated[Share, about("Abstain below this confidence.")] = 0.6
+
+
+class SceneSettings(Section, frozen=True):
+    enabled: Enabled = True
+    model: Annotated[str, about("A vision-language model.")] = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    threshold: Annotated[Share, about("Abstain below this confidence.")] = 0.4
+
+
+class PerceiveSettings(Section, frozen=True):
+    faces: FaceSettings = FaceSettings()
+    voice: VoiceSettings = VoiceSettings()
+    words: WordSettings = WordSettings()
+    sounds: SoundSettings = SoundSettings()
+    scene: SceneSettings = SceneSettings()
+    extra: Annotated[tuple[str, ...], about("Your own perceivers, as `module:Class` or `file.py:Class`.")] = ()
+
+
+class QuestionSettings(Section, frozen=True):
+    made: Annotated[bool, about("Ask questions of the evidence, beside any imported ones.")] = True
+    imported_options: Annotated[bool, about("Keep a corpus's own options, with whatever they give away.")] = False
+    per_task: Annotated[Count, about("At most this many questions of one task for a clip.")] = 3
+
+
+class ScoreSettings(Section, frozen=True):
+    text_model: Annotated[str, about("Compares a question with the spoken words.")] = (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
+    keep: Annotated[Count, about("Frames kept for each question.")] = 8
+    sampler: Annotated[str | None, about("A training run whose sampler scores the frames instead.")] = None
+
+
+class GenerateSettings(Section, frozen=True):
+    writer: Annotated[Literal["composer", "local", "endpoint"], about("What words the records.")] = "composer"
+    model: Annotated[str, about("The model of the `local` or `endpoint` writer.")] = (
+        "HuggingFaceTB/SmolLM2-360M-Instruct"
+    )
+    prompts: Annotated[str | None, about("A folder whose files replace the built-in prompts.")] = None
+    images: Annotated[bool, about("Show the chosen frames to the model.")] = False
+    max_tokens: Annotated[Count, about("Longest reply, in tokens.")] = 300
+
+
+class EndpointSettings(Section, frozen=True):
+    url: Annotated[str | None, about("Base URL of an OpenAI-compatible API, ending in `/v1`.")] = None
+    key_variable: Annotated[str, about("The environment variable that holds the key.")] = "GIFT_API_KEY"
+    concurrency: Annotated[Count, about("Requests in flight, for each worker.")] = 4
+    attempts: Annotated[Count, about("Tries for one request.")] = 6
+    timeout: Annotated[Positive, about("Seconds to wait for a reply.")] = 120.0
+    token_budget: Annotated[Count | None, about("Stop the run before it spends more tokens.")] = None
+    input_price: Annotated[float, Meta(ge=0), about("Price of a million prompt tokens, for dry runs.")] = 0.0
+    output_price: Annotated[float, Meta(ge=0), about("Price of a million reply tokens, for dry runs.")] = 0.0
+
+
+class VerifySettings(Section, frozen=True):
+    model: Annotated[str, about("An entailment (NLI) model.")] = "cross-encoder/nli-deberta-v3-small"
+    entailment: Annotated[Share, about("A free sentence needs this much entailment.")] = 0.5
+
+
+class SelectSettings(Section, frozen=True):
+    max_label_share: Annotated[Share, about("Cap on one label's share of a `traits` task.")] = 1.0
+    max_options: Annotated[int, Meta(ge=2, le=8), about("Most options in a multiple-choice record.")] = 4
+
+
+class ShardSettings(Section, frozen=True):
+    megabytes: Annotated[Positive, about("Size that shards aim for.")] = 256.0

@@ -1,0 +1,77 @@
+"""A clip's final rows: its own, and its records after the corpus-wide choices and people's decisions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from gift.schemas.identity import digest
+from gift.schemas.reviews import Decision
+from gift.schemas.types import Clip, Record, Review
+from gift.transforms.clip import ClipView
+from gift.transforms.elements import Verified
+from gift.transforms.verify.choosing import Choice
+from gift.transforms.verify.stage import rejected
+
+
+def clip_row(clip: ClipView) -> Clip:
+    ref, decoded = clip.ref, clip.decoded
+    return Clip(
+        ref.start,
+        ref.end,
+        clip_id=ref.clip_id,
+        source_id=ref.source_id,
+        source_uri=ref.uri,
+        media=ref.media,
+        split=ref.split,
+        frame_times=decoded.frame_times,
+        frames=decoded.frames,
+        embeddings=clip.embeddings.tolist(),
+        audio=decoded.audio,
+        preview=decoded.preview,
+        language=clip.transcript.language,
+        words=clip.transcript.words,
+        evidence=clip.perceived.evidence,
+        tracks=clip.perceived.tracks,
+    )
+
+
+def record_rows(verified: Verified, choices: Sequence[Choice], decisions: Mapping[str, Decision]) -> Iterator[Record]:
+    """Kept records, and Rejected ones."""
+    yield from verified.rejected
+    by_record = {choice.record_id: choice for choice in choices}
+    for record in verified.kept:
+        choice = by_record.get(None) or by_record.get(record.id) or Choice(record.id)
+        if choice.reason:
+            yield rejected(record, choice.reason, choice.detail)
+        else:
+            yield from (_reviewed(form, decisions.get(form.id)) for form in _forms(record, choice))
+
+
+def _forms(record: Record, choice: Choice) -> Iterator[Record]:
+    if choice.composite:
+        own = [at for at, part in enumerate(choice.composite) if part.clip_id == record.clip_id]
+        record = replace(record, composite=choice.composite, target_frames=own)
+    record = replace(record, twin_group=choice.twin_group)
+    yield record
+    if choice.options:
+        index = choice.options.index(record.answer or "")
+        yield replace(record, id=digest(record.id, "choice", length=20), options=choice.options, answer_index=index)
+
+
+def _reviewed(record: Record, decision: Decision | None) -> Record:
+    if decision is None or decision.verdict == "cleared":
+        return record
+    if decision.verdict == "rejected":
+        return rejected(replace(record, review=Review("rejected")), "review", "a person rejected it")
+    if decision.verdict == "accepted":
+        return replace(record, review=Review("accepted"))
+    response = decision.response or record.response
+    # The short answer and its class were the model's, and may no longer be what the response says.
+    stale = {} if record.answer and record.answer in response else {"answer": None, "label": None}
+    return replace(
+        record,
+        instruction=decision.instruction or record.instruction,
+        response=response,
+        review=Review("edited", record.instruction, record.response),
+        **stale,
+    )

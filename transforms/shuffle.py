@@ -1,0 +1,90 @@
+"""Grouping and redistribution. On one machine they spill to disk, as Beam's local runner would use memory."""
+
+import contextlib
+import itertools
+import os
+import pickle
+import sqlite3
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
+
+_SMALL = 64
+
+
+@dataclass(frozen=True)
+class Shuffler:
+    """`folder` is set only where every worker is the launching process."""
+
+    folder: str | None = None
+
+    def group(self, label: str, *pairs: beam.PCollection) -> beam.PCollection:
+        """(text key, value) pairs of all the inputs, as (key, values)."""
+        if self.folder is None:
+            merged = pairs | f"{label}.merge" >> beam.Flatten()
+            typed = merged | f"{label}.type" >> beam.Map(lambda pair: pair).with_output_types(tuple[str, Any])
+            return typed | label >> beam.GroupByKey()
+        path = os.path.join(self.folder, f"{uuid.uuid4().hex}.sqlite")
+        spilled = [part | f"{label}.spill{at}" >> beam.ParDo(_Spill(path)) for at, part in enumerate(pairs)]
+        done = spilled | f"{label}.merge" >> beam.Flatten() | f"{label}.wait" >> beam.GroupByKey()
+        return done | label >> beam.FlatMap(lambda _: _read_groups(path))
+
+    def spread(self, label: str, elements: beam.PCollection) -> beam.PCollection:
+        """The same elements, dealt out afresh, so that fusion does not chain their work to what came before."""
+        if self.folder is None:
+            return elements | label >> beam.Reshuffle()
+        groups = self.group(label, elements | f"{label}.key" >> beam.Map(lambda element: ("", element)))
+        return groups | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
+
+
+class _Spill(beam.DoFn):
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def start_bundle(self) -> None:
+        self._rows: list[tuple[bytes, bytes]] = []
+
+    def process(self, pair: tuple[str, Any]) -> None:
+        self._rows.append((pair[0].encode(errors="surrogateescape"), pickle.dumps(pair[1])))
+        if len(self._rows) >= 2000:
+            self._flush()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        self._flush()
+        yield GlobalWindows.windowed_value(("spilled", True))
+
+    def _flush(self) -> None:
+        with contextlib.closing(sqlite3.connect(self._path)) as database, database:
+            database.executescript(
+                "pragma synchronous=off; pragma journal_mode=off; create table if not exists pairs(key, value);"
+                "create index if not exists by_key on pairs(key)"
+            )
+            database.executemany("insert into pairs values (?, ?)", self._rows)
+        self._rows.clear()
+
+
+@dataclass(frozen=True)
+class _LargeGroup:
+    """Read from disk as it is iterated. Beam pickles elements to estimate their size, so no generator will do."""
+
+    path: str
+    key: bytes
+
+    def __iter__(self) -> Iterator[Any]:
+        with contextlib.closing(sqlite3.connect(self.path)) as database:
+            yield from (
+                pickle.loads(v) for (v,) in database.execute("select value from pairs where key = ?", [self.key])
+            )
+
+
+def _read_groups(path: str) -> Iterator[tuple[str, Iterable[Any]]]:
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        rows = database.execute("select key, value from pairs order by key")
+        for key, group in itertools.groupby(rows, lambda row: row[0]):
+            first = [pickle.loads(value) for _, value in itertools.islice(group, _SMALL)]
+            yield key.decode(errors="surrogateescape"), first if len(first) < _SMALL else _LargeGroup(path, key)
+    os.unlink(path)

@@ -1,0 +1,1 @@
+"""Readers for text files as people really save them."""
