@@ -5,7 +5,11 @@ from typing import Any
 
 # Each name is imported when first used, so that `gift --help` waits for none of them.
 _HOMES = {
+    "audit": "gift.auditing",
     "build": "gift.api",
+    "train": "gift.vegas",
+    "evaluate": "gift.vegas",
+    "ask": "gift.vegas",
     "Dataset": "gift.schemas.dataset",
     "Evidence": "gift.schemas.types",
     "GiftError": "gift.schemas.errors",

@@ -128,7 +128,7 @@ def local_copy(uri: str) -> Iterator[Path]:
         yield Path(uri)
         return
     with tempfile.TemporaryDirectory(prefix="gift-") as folder:
-        path = Path(folder) / f"source{os.path.splitext(uri)[1][:8]}"
+        path = Path(folder) / uri.rpartition("/")[2][-60:]
 
         def copy(stream: BinaryIO) -> None:
             with path.open("wb") as target:

@@ -26,15 +26,26 @@ _source_options = stacked(
 @click.command()
 @_source_options
 @click.option(
-    "--until", type=click.Choice(list(STAGES)), default="shard", metavar="STAGE", help="The last stage to run."
+    "--until", type=click.Choice([*STAGES, "train"]), default="shard", metavar="STAGE", help="The last stage to run."
 )
 @_run_options
 def build(until: str, **options: Any) -> None:
     """Build a dataset from a file, folder, glob, bucket or manifest.
 
-    SOURCE `demo:` is a small corpus that gift fetches.
+    SOURCE `demo:` is a small corpus that gift fetches. `--until train` also trains the tiny preset, under DIR/run.
     """
-    _run(_new_plan(options), until, options)
+    if until == "train" and "://" in options["out"]:
+        raise click.UsageError("--until train needs a local --out. For a bucket, run `gift train` afterwards.")
+    _run(_new_plan(options), "shard" if until == "train" else until, options)
+    if until == "train":
+        from gift import vegas
+        from gift.cli.learning import echo_losses
+        from gift.schemas.dataset import Dataset
+
+        run = f"{options['out']}/run/{Dataset(options['out']).manifest.checksum[:8]}"
+        losses = vegas.train(options["out"], run)
+        if not options["as_json"]:
+            echo_losses(losses, run, options["out"])
 
 
 @click.command(help=STAGES["ingest"])

@@ -30,19 +30,57 @@ def validate(folder: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--preset", type=click.Choice(["tiny", "base", "paper"]), help="List a training preset's instead.")
 @json_option
-def settings(as_json: bool) -> None:
+def settings(preset: str | None, as_json: bool) -> None:
     """List every setting, with its default."""
     import functools
 
+    from gift.model.settings import PRESETS
     from gift.pipelines.settings import Settings
     from gift.settings import describe
 
-    rows = [(key, functools.reduce(getattr, key.split("."), Settings()), about) for key, _, about in describe(Settings)]
+    base = PRESETS[preset] if preset else Settings()
+    rows = [(key, functools.reduce(getattr, key.split("."), base), about) for key, _, about in describe(type(base))]
     if as_json:
         echo_json([{"key": key, "default": default, "description": about} for key, default, about in rows])
     else:
         echo_table([(key, about, default) for key, default, about in rows])
 
 
-COMMANDS = [validate, settings]
+@click.command()
+@click.argument("target", metavar="DIR|FILE")
+@click.option(
+    "--train", metavar="FILE", help="Questions to fit the text-only model on. Default: the training file beside FILE."
+)
+@click.option("--language-model", metavar="NAME", help="The blind language model, or `none`. Default: SmolLM2-135M.")
+@click.option("--model-limit", default=300, type=click.IntRange(1), help="Questions to put to it (all, with --hard).")
+@click.option("--hard", metavar="FILE", help="Write the questions that every blind predictor fails, as JSONL.")
+@json_option
+def audit(
+    target: str, train: str | None, language_model: str | None, model_limit: int, hard: str | None, as_json: bool
+) -> None:
+    """Measure what can be answered without the video."""
+    from gift import auditing
+
+    model = None if language_model == "none" else language_model or auditing.LANGUAGE_MODEL
+    found = auditing.audit(target, train=train, language_model=model, model_limit=model_limit, hard=hard)
+    if as_json:
+        echo_json(found)
+        return
+    click.echo(f"{found.questions} questions, {found.multiple_choice} of them multiple choice with a known answer")
+    verdicts = [(b.accuracy.count, "SHORTCUT" * b.finds_shortcut) for b in found.blind]
+    if found.blind:
+        rows = [(*row, *verdict) for row, verdict in zip(found.blind_rows(), verdicts, strict=True)]
+        echo_table([("blind predictor", "accuracy", "95% interval", "chance", "questions", ""), *rows])
+    for title, tops in (("Commonest label", found.balance), ("Commonest answer", found.repetition)):
+        click.echo(title)
+        echo_table([(top.group, f"{top.share:.1%} of {top.count}", top.value[:70]) for top in tops])
+    click.echo(
+        f"In two splits: {found.videos_in_two_splits} videos, {found.questions_in_two_splits} questions with their answers"
+    )
+    for problem in found.unreadable_rows:
+        click.echo(f"Not read: {problem}", err=True)
+
+
+COMMANDS = [validate, audit, settings]

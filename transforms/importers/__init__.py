@@ -31,7 +31,8 @@ LABEL_FORMATS: dict[str, Importer] = {
     "expw": emotion_corpora.expw,
     "meld": emotion_corpora.meld,
 }
-_FORMATS = QUESTION_FORMATS | LABEL_FORMATS
+# An audit has no use for the videos, so its files need not name them.
+_FORMATS = QUESTION_FORMATS | LABEL_FORMATS | {"audit": lambda file: plain.questions(file, needs_media=False)}
 # The columns that give a layout away, most particular first.
 _SIGNATURES = {
     "tvqa": ("qid", "vidname", "showname"),

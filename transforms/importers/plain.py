@@ -17,19 +17,19 @@ _LABEL_FIELDS = ("media", "label", "modality", "start", "end", "person", "split"
 _MODALITIES = {"face": "face", "voice": "voice", "words": "words", "text": "words", "sound": "sound", "all": "scene"}
 
 
-def questions(file: AnnotationFile) -> Iterator[Annotation | Failure]:
+def questions(file: AnnotationFile, *, needs_media: bool = True) -> Iterator[Annotation | Failure]:
     corpus = Corpus(file.uri.rpartition("/")[2], None)
 
     def convert(row: Row) -> Annotation:
         return corpus.annotation(
-            media_name(row),
+            media_name(row) if needs_media or any(map(row.optional, MEDIA_COLUMNS)) else "",
             question=row.text("question"),
             split=split_named(row.optional("split")),
             **choices(row),
             **span_fields(row.optional("start"), row.optional("end")),
         )
 
-    return each_row(file, read_rows(file.uri, ["|".join(MEDIA_COLUMNS), "question"]), convert)
+    return each_row(file, read_rows(file.uri, ["|".join(MEDIA_COLUMNS)] * needs_media + ["question"]), convert)
 
 
 def choices(row: Row, index_column: str = "answer_index|answer_idx") -> dict[str, Any]:

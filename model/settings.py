@@ -1,0 +1,89 @@
+"""The sizes of VEGAS and of its training, and the presets."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+STAGES = ("sampler", "traits", "joint")
+Count = Annotated[int, Meta(ge=1)]
+Amount = Annotated[float, Meta(ge=0)]
+
+
+def about(text: str) -> Meta:
+    return Meta(description=text)
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class SamplerSizes(Section, frozen=True):
+    encoder: Annotated[str, about("The dataset's frame encoder, in transformers' layout.")] = (
+        "google/siglip-base-patch16-224"
+    )
+    keep: Annotated[Count, about("Frames that reach the language model.")] = 8
+    width: Annotated[Count, about("Width of the sampler's transformer.")] = 256
+    layers: Annotated[Count, about("Its layers.")] = 6
+    heads: Annotated[Count, about("Its attention heads.")] = 4
+    feed_forward: Annotated[Count, about("Its feed-forward width.")] = 256
+    dropout: Annotated[float, Meta(ge=0, lt=1), about("Its dropout.")] = 0.1
+    noise_samples: Annotated[Count, about("Noise samples of perturbed top-k.")] = 1000
+    sigma: Annotated[float, Meta(gt=0), about("Their standard deviation.")] = 0.05
+
+
+class ModelSizes(Section, frozen=True):
+    backbone: Annotated[str, about("A SmolVLM or Video-LLaVA model.")] = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+    image_size: Annotated[Count, about("The side that frames are scaled to.")] = 128
+    audio_encoder: Annotated[str, about("A Whisper model.")] = "openai/whisper-base"
+    audio_tokens: Annotated[Count, about("Tokens for a clip's sound.")] = 4
+    lora_rank: Annotated[Count, about("LoRA's rank; its alpha is twice this.")] = 8
+    timestamps: Annotated[bool, about("Tell the model when the chosen frames are.")] = True
+    subtitle_tokens: Annotated[Count, about("Longer subtitles are cut to the lines nearest the frames.")] = 96
+    response_tokens: Annotated[Count, about("Longest response.")] = 128
+    sampler: SamplerSizes = SamplerSizes()
+
+
+class StagePlan(Section, frozen=True):
+    epochs: Annotated[Amount, about("Passes over the stage's records; 0 skips it.")] = 1.0
+    learning_rate: Annotated[float, Meta(gt=0), about("The peak, after a short warm-up.")] = 3e-4
+
+
+class TrainSettings(Section, frozen=True):
+    model: ModelSizes = ModelSizes()
+    sampler: StagePlan = StagePlan()
+    traits: StagePlan = StagePlan()
+    joint: StagePlan = StagePlan()
+    target_weight: Annotated[Amount, about("Weight of known target frames in the sampler's loss.")] = 1.0
+    batch_size: Annotated[Count, about("Records in one forward pass, on each process.")] = 2
+    accumulation: Annotated[Count, about("Forward passes in one step.")] = 2
+    precision: Annotated[Literal["auto", "no", "bf16", "fp16"], about("Mixed precision; auto is off on a CPU.")] = (
+        "auto"
+    )
+    gradient_checkpointing: Annotated[bool, about("Recompute activations to save memory.")] = False
+    checkpoint_steps: Annotated[Count, about("Steps between checkpoints.")] = 20
+    seed: Annotated[int, about("Seeds new weights, the order of records and the noise.")] = 0
+
+
+def _for_gpu(model: ModelSizes, batch_size: int) -> TrainSettings:
+    rates = {"sampler": StagePlan(learning_rate=1e-4), "traits": StagePlan(learning_rate=1e-4)}
+    return TrainSettings(
+        model=model,
+        joint=StagePlan(learning_rate=2e-4),
+        batch_size=batch_size,
+        accumulation=32 // batch_size,
+        gradient_checkpointing=True,
+        checkpoint_steps=200,
+        **rates,  # type: ignore[arg-type]
+    )
+
+
+_LARGE = {"audio_encoder": "openai/whisper-small", "audio_tokens": 32, "subtitle_tokens": 512, "response_tokens": 320}
+PRESETS = {
+    "tiny": TrainSettings(),
+    "base": _for_gpu(
+        ModelSizes(backbone="HuggingFaceTB/SmolVLM2-500M-Video-Instruct", image_size=512, lora_rank=32, **_LARGE), 4
+    ),  # type: ignore[arg-type]
+    "paper": _for_gpu(
+        ModelSizes(backbone="LanguageBind/Video-LLaVA-7B-hf", image_size=224, lora_rank=128, **_LARGE), 1
+    ),  # type: ignore[arg-type]
+}

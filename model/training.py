@@ -1,0 +1,239 @@
+"""The three stages of training, resumable to the same weights."""
+
+import contextlib
+import fcntl
+import math
+import os
+from array import array
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from accelerate import Accelerator
+from msgspec.structs import replace
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from gift.model import checkpoint, preflight
+from gift.model.features import Features
+from gift.model.plots import plot_losses
+from gift.model.settings import STAGES, StagePlan, TrainSettings
+from gift.model.vegas import Vegas
+from gift.schemas.dataset import Dataset
+from gift.schemas.errors import GiftError, SetupError, UsageError
+from gift.schemas.identity import digest
+from gift.schemas.types import Record
+
+_CLIP_NORM = 1.0
+_SOUNDS_FOR_STATISTICS = 200
+
+
+def stage_of(record: Record) -> str | None:
+    """Text alone never passes the projector, so traits of words wait for the stage that tunes the LLM."""
+    if record.kind == "sampler":
+        return "sampler" if record.relevance and "video" in record.modalities else None
+    return "traits" if record.kind == "traits" and record.modalities != ["text"] else "joint"
+
+
+def train(dataset: Dataset, run: Path, settings: TrainSettings, *, until: str = "joint") -> dict[str, list[float]]:
+    """Trains, or goes on with, the run in `run`. Gives each stage's losses by step."""
+    on_gpu = torch.cuda.is_available()
+    automatic = ("bf16" if torch.cuda.is_bf16_supported() else "fp16") if on_gpu else "no"
+    accelerator = Accelerator(
+        mixed_precision=automatic if settings.precision == "auto" else settings.precision, cpu=not on_gpu
+    )
+    run.mkdir(parents=True, exist_ok=True)
+    with _alone_in(run) if accelerator.is_main_process else contextlib.nullcontext():
+        return _Trainer(dataset, run, settings, accelerator).train(until)
+
+
+@contextlib.contextmanager
+def _alone_in(run: Path) -> Iterator[None]:
+    with (run / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SetupError(f"Another process is training in {run}.") from None
+        yield
+
+
+class _Records(Sequence[Record]):
+    """A stage's records in one flat buffer, a few hundred bytes each."""
+
+    def __init__(self) -> None:
+        self._data, self._ends = bytearray(), array("q", [0])
+
+    def add(self, record: Record) -> None:
+        self._data += msgspec.msgpack.encode(replace(record, relevance=None, checks=[], evidence_ids=[]))
+        self._ends.append(len(self._data))
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def __getitem__(self, at: Any) -> Any:
+        return msgspec.msgpack.decode(self._data[self._ends[at] : self._ends[at + 1]], type=Record)
+
+
+class _Trainer:
+    def __init__(self, dataset: Dataset, run: Path, settings: TrainSettings, accelerator: Accelerator) -> None:
+        self._run, self._settings, self._accelerator = run, settings, accelerator
+        self._records = self._read_records(dataset)
+        fresh = checkpoint.RunState(
+            settings=settings,
+            dataset_checksum=dataset.manifest.checksum,
+            frame_encoder=preflight.check_encoder(dataset, settings.model.sampler.encoder),
+            processes=accelerator.num_processes,
+        )
+        resumed = (run / checkpoint.FILE).exists()
+        self._state = self._resumed(fresh) if resumed else fresh
+        dtype = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(accelerator.mixed_precision, torch.float32)
+        preflight.check_memory(settings, accelerator.device, dtype.itemsize, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+        torch.manual_seed(settings.seed)
+        self._model = Vegas(settings.model, dtype).place(accelerator.device)
+        if settings.gradient_checkpointing:
+            self._model.llm.gradient_checkpointing_enable({"use_reentrant": False})
+        self._features = Features(run / "cache", settings.model, self._model.backbone, accelerator.device)
+        local = accelerator.local_process_index, int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        self._features.take_clips(dataset, "train", share=local)
+        accelerator.wait_for_everyone()
+        self._losses: dict[str, list[float]] = {}
+        if resumed:
+            checkpoint.restore(self._model.trained_state(), run)
+            self._losses = {stage: values.tolist() for stage, values in checkpoint.read_section(run, "losses").items()}
+        else:
+            self._standardise_audio()
+
+    def train(self, until: str) -> dict[str, list[float]]:
+        for stage in STAGES[: STAGES.index(until) + 1]:
+            if stage not in self._state.finished:
+                if getattr(self._settings, stage).epochs:
+                    self._train_stage(stage, getattr(self._settings, stage))
+                self._state = replace(self._state, finished=[*self._state.finished, stage], step=0)
+                self._save({})
+        losses = {stage: self._losses[stage] for stage in STAGES if stage in self._losses}
+        if self._accelerator.is_main_process:
+            plot_losses(losses, self._run / "losses.png")
+        self._accelerator.wait_for_everyone()
+        return losses
+
+    def _read_records(self, dataset: Dataset) -> dict[str, _Records]:
+        records = {stage: _Records() for stage in STAGES}
+        for record in dataset.records(split="train"):
+            if stage := stage_of(record):
+                records[stage].add(record)
+        for stage in STAGES:
+            if getattr(self._settings, stage).epochs and not records[stage]:
+                raise GiftError(
+                    f"The train split of {dataset.location} has no records for the {stage} stage. "
+                    f"Build from more videos, or skip the stage with --set {stage}.epochs=0."
+                )
+        return records
+
+    def _resumed(self, fresh: checkpoint.RunState) -> checkpoint.RunState:
+        stored = checkpoint.read_state(self._run)
+        harmless = {name: getattr(fresh.settings, name) for name in ("checkpoint_steps", "gradient_checkpointing")}
+        differences = {
+            "another dataset": stored.dataset_checksum != fresh.dataset_checksum,
+            "other settings": replace(stored.settings, **harmless) != fresh.settings,
+            f"{stored.processes} processes": stored.processes != fresh.processes and stored.step > 0,
+        }
+        if changed := [name for name, differs in differences.items() if differs]:
+            raise UsageError(
+                f"{self._run} was started with {changed[0]}. Go on with those, or train into a new folder."
+            )
+        return replace(stored, processes=fresh.processes)
+
+    def _standardise_audio(self) -> None:
+        heard = (r.clip_id for records in self._records.values() for r in records if "audio" in r.modalities)
+        clips = sorted(set(heard), key=digest)[:_SOUNDS_FOR_STATISTICS]
+        sounds = [audio.float() for name in clips if (audio := self._features.audio(name)) is not None]
+        if len(sounds) > 1:
+            spread, mean = torch.std_mean(torch.cat(sounds), dim=0)
+            self._model.projector.audio_mean.copy_(mean)
+            self._model.projector.audio_spread.copy_(spread + 0.1 * spread.mean())
+
+    def _train_stage(self, stage: str, plan: StagePlan) -> None:
+        settings, accelerator, records = self._settings, self._accelerator, self._records[stage]
+        per_step = settings.batch_size * settings.accumulation * accelerator.num_processes
+        steps = math.ceil(plan.epochs * len(records) / per_step)
+        parameters = self._model.enter_stage(stage)
+        adam = torch.optim.AdamW(parameters, plan.learning_rate, weight_decay=0.0)
+        model, optimizer = accelerator.prepare(self._model, adam)
+        if self._state.step:
+            self._restore_optimizer(adam)
+        order = self._order(stage, len(records), steps * per_step).reshape(
+            steps, settings.accumulation, -1, settings.batch_size
+        )
+        main, first = accelerator.is_main_process, self._state.step
+        board = SummaryWriter(self._run / "tensorboard" / stage, purge_step=first) if main else None
+        bar = tqdm(
+            range(first, steps),
+            stage,
+            initial=first,
+            total=steps,
+            disable=not main,
+            mininterval=0.2 if os.isatty(2) else 30,
+        )
+        for step in bar:
+            # Each step has its own seed, so a resumed run draws the same noise without any saved generator.
+            torch.manual_seed(int(digest(settings.seed, stage, step, accelerator.process_index, length=8), 16))
+            warm_up = min(1.0, (step + 1) / max(1.0, 0.05 * steps))
+            adam.param_groups[0]["lr"] = plan.learning_rate * warm_up * (0.55 + 0.45 * math.cos(math.pi * step / steps))
+            loss = self._backward(
+                model, [[records[at] for at in row[accelerator.process_index]] for row in order[step]]
+            )
+            if not math.isfinite(loss):
+                raise GiftError(f"The loss became {loss} at step {step} of {stage}. Lower {stage}.learning_rate.")
+            accelerator.clip_grad_norm_(parameters, _CLIP_NORM)
+            optimizer.step()
+            optimizer.zero_grad()
+            self._losses.setdefault(stage, []).append(loss)
+            self._state = replace(self._state, step=step + 1)
+            bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+            if board:
+                board.add_scalar("loss", loss, step)
+            if (step + 1) % settings.checkpoint_steps == 0 and step + 1 < steps:
+                self._save(self._optimizer_tensors(adam))
+        if board:
+            board.close()
+        accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+        accelerator.free_memory()
+
+    def _backward(self, model: Any, batches: list[list[Record]]) -> float:
+        total = torch.zeros((), device=self._accelerator.device)
+        for batch in batches:
+            with self._accelerator.no_sync(model) if batch is not batches[-1] else contextlib.nullcontext():
+                answers, targets = model([self._features.example(record, is_training=True) for record in batch])
+                loss = (answers + self._settings.target_weight * targets).mean() / len(batches)
+                self._accelerator.backward(loss)
+            total += loss.detach()
+        return float(self._accelerator.gather(total[None]).mean())
+
+    def _order(self, stage: str, count: int, length: int) -> np.ndarray:
+        random = np.random.default_rng(int(digest(self._settings.seed, stage, length=8), 16))
+        return np.concatenate([random.permutation(count) for _ in range(math.ceil(length / count))])[:length]
+
+    def _optimizer_tensors(self, adam: Any) -> dict[str, Any]:
+        tensors = {
+            f"{at}/{name}": value for at, own in adam.state_dict()["state"].items() for name, value in own.items()
+        }
+        scaler = self._accelerator.scaler.state_dict() if self._accelerator.scaler else {}
+        return tensors | {f"scaler/{name}": torch.tensor(value) for name, value in scaler.items()}
+
+    def _restore_optimizer(self, adam: Any) -> None:
+        state: dict[str, dict[str, Any]] = {}
+        for key, value in checkpoint.read_section(self._run, "optimizer").items():
+            owner, name = key.split("/")
+            state.setdefault(owner, {})[name] = value
+        if (scaler := state.pop("scaler", None)) and self._accelerator.scaler:
+            self._accelerator.scaler.load_state_dict({name: value.item() for name, value in scaler.items()})
+        adam.load_state_dict(adam.state_dict() | {"state": {int(at): own for at, own in state.items()}})
+
+    def _save(self, optimizer: dict[str, Any]) -> None:
+        if self._accelerator.is_main_process:
+            losses = {stage: torch.tensor(values) for stage, values in self._losses.items()}
+            sections = {"model": self._model.trained_state(), "optimizer": optimizer, "losses": losses}
+            checkpoint.save_checkpoint(self._run, self._state, sections)
