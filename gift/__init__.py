@@ -7,6 +7,9 @@ from typing import Any
 _HOMES = {
     "audit": "gift.auditing",
     "build": "gift.api",
+    "show": "gift.api",
+    "forget": "gift.api",
+    "export": "gift.exports",
     "train": "gift.vegas",
     "evaluate": "gift.vegas",
     "ask": "gift.vegas",

@@ -5,15 +5,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gift.pipelines.build import Summary, run_plan
+from gift.pipelines.forgetting import forget_source
 from gift.pipelines.plan import Plan
 from gift.pipelines.settings import Settings
 from gift.pipelines.stages import STAGES
+from gift.report import record_html, write_report
+from gift.schemas.dataset import Dataset
 from gift.schemas.errors import UsageError
+from gift.schemas.types import Record
 from gift.settings import resolve
 from gift.transforms import storage
 from gift.transforms.importers import annotation_file
 
 Location = str | os.PathLike[str]
+
+
+class Html(str):
+    def _repr_html_(self) -> str:
+        return str(self)
 
 
 def build(
@@ -65,9 +74,19 @@ def run(
 ) -> Summary:
     if until not in STAGES:
         raise UsageError(f"There is no stage {until!r}; the stages are {', '.join(STAGES)}.")
-    return run_plan(
-        plan, storage.absolute(out), until=until, runner=runner, beam_options=beam_options, show_progress=progress
-    )
+    folder, options = storage.absolute(out), {"runner": runner, "beam_options": beam_options, "show_progress": progress}
+    return run_plan(plan, folder, until=until, on_published=lambda summary: write_report(folder, summary), **options)  # type: ignore[arg-type]
+
+
+def forget(dataset: Location, source: Location) -> str:
+    """Removes a source (a path, a file name or a source id) from a dataset and its later builds. Gives its id."""
+    folder = storage.absolute(dataset)
+    return forget_source(folder, os.fspath(source), on_published=lambda: write_report(folder))
+
+
+def show(dataset: Dataset, record: Record) -> Html:
+    """A record with its chosen frames and its evidence, which a notebook displays."""
+    return Html(record_html(dataset, record))
 
 
 def _names(files: Location | Sequence[Location]) -> list[str]:

@@ -60,11 +60,12 @@ PERSONAL = re.compile(
     r"\b(?:(?:wo)?m[ae]n(?:'s)?|boys?|girls?|lad(?:y|ies)|guys?|gentlem[ae]n|(?:fe)?males?|s?he|him|his|hers?|child(?:ren)?"
     r"|kids?|baby|teen\w*|elderly|young|middle-aged|asian|african|caucasian|hispanic|latin[oa]|disabled|pregnant|sick)\b"
 )
-FILLER = set(
+_FILLER = (
     "a an the and or but of to in on at by for with from as is are was were be been being do does did it its this that "
     "these those they them their he she his her him i you we what how why who when where which while there here so "
-    "person clip video say says said about has have had not no s".split()
+    "person clip video say says said about has have had not no s"
 )
+FILLER = set(_FILLER.split())
 
 
 def unquoted(text: str) -> str:

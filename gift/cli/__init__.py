@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gift.cli import building, inspecting, learning
+from gift.cli import building, curating, inspecting, learning
 from gift.schemas.errors import GiftError, UsageError
 
 
@@ -31,5 +31,5 @@ def main(verbose: bool) -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
 
-for command in (*building.COMMANDS, *inspecting.COMMANDS, *learning.COMMANDS):
+for command in (*building.COMMANDS, *inspecting.COMMANDS, *curating.COMMANDS, *learning.COMMANDS):
     main.add_command(command)

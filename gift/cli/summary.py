@@ -25,6 +25,7 @@ def echo_summary(summary: "Summary") -> None:
         "failures": f"{summary.failures}, in {summary.out}/failures.jsonl" if summary.failures else "0",
         "missing media": str(stages.get("import", {}).get("missing_media") or ""),
         "work": f"{sum(new for new, _ in work.values())} results computed, {sum(old for _, old in work.values())} from the cache",
+        "report": f"{summary.out}/report/index.html" if counts else "",
         "tokens": str(stages.get("generate", {}).get("tokens") or ""),
     }
     done = "Built" if summary.until == "shard" else f"Ran up to {summary.until} in"
@@ -33,9 +34,9 @@ def echo_summary(summary: "Summary") -> None:
         if text:
             click.echo(f"  {name:<9} {text}")
     names = list(STAGES)
-    following = (
-        f"{names[names.index(summary.until) + 1]} --out {out}" if summary.until != "shard" else f"validate {out}"
-    )
+    following = f"{names[names.index(summary.until) + 1]} --out {out}" if summary.until != "shard" else f"review {out}"
+    if following.startswith("review") and "://" in out:
+        following = f"validate {out}"
     click.echo(f"Next: gift {following}")
 
 

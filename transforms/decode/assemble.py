@@ -42,7 +42,7 @@ def assemble(
         frame_times=[times[index] for index in chosen],
         frames=[spool.frame(index) for index in chosen],
         audio=_flac(spool.sound(span.start, span.end)) if spool.sample_count else None,
-        preview=_h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
+        preview=h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
         preview_times=[times[index] for index in preview],
         shots=[time for time in shots if span.start < time < span.end],
         subtitles=[Subtitles(s.language, [cue for cue in s.cues if cue.overlap(span) >= 0]) for s in subtitles],
@@ -88,7 +88,7 @@ def _flac(samples: np.ndarray) -> bytes:
     return file.getvalue()
 
 
-def _h264(frames: Iterable[tuple[float, bytes]]) -> bytes:
+def h264(frames: Iterable[tuple[float, bytes]]) -> bytes:
     file, tick = io.BytesIO(), Fraction(1, 1000)
     with av.open(file, "w", format="mp4", options={"fflags": "+bitexact"}) as container:
         # One thread gives the same bytes on every machine.

@@ -6,7 +6,7 @@ import msgspec
 
 from gift.schemas.types import Manifest
 from gift.transforms import storage
-from gift.transforms.shard.stage import staged_name
+from gift.transforms.shard.parquet import staged_name
 from gift.transforms.store import Store
 
 _TABLES = ("records", "clips", "rejected")

@@ -1,29 +1,23 @@
 """The shard stage: writes Parquet files to the work store, named for their content, ready to be published."""
 
-import contextlib
 import math
-import tempfile
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
-import msgspec
 from msgspec import Struct
 
-from gift.schemas.errors import GiftError
 from gift.schemas.identity import checksum, digest, fraction
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Clip, Record, Rejected, Shard
-from gift.schemas.validation import first_fault
 from gift.transforms import accounting, storage
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Verified
 from gift.transforms.settings import ShardSettings
+from gift.transforms.shard.parquet import stage_rows, staged_name
 from gift.transforms.shard.rows import clip_row, record_rows
-from gift.transforms.shard.tally import Tally, add_tallies, tally_row
+from gift.transforms.shard.tally import Tally
 from gift.transforms.shuffle import Shuffler
 from gift.transforms.store import Store
 from gift.transforms.verify.select import Selected
@@ -32,7 +26,6 @@ _VERSION = 1
 _EMBEDDING_BYTES = 60_000
 _RECORD_BYTES_A_CLIP = 4_000
 _MOST_CLIPS = 5_000  # A shard's references are sorted in memory.
-_GROUP_BYTES, _GROUP_ROWS = 4 << 20, 1000
 
 
 class Batch(Struct, frozen=True):
@@ -41,10 +34,6 @@ class Batch(Struct, frozen=True):
     key: str
     shards: list[Shard]
     tally: Tally
-
-
-def staged_name(path: str) -> str:
-    return f"staged/{path}"
 
 
 @dataclass(eq=False)
@@ -101,7 +90,7 @@ def write_batch(
         batch = known
     else:
         with accounting.working("shard"):
-            batch = _write(key, f"{split}-{number}", split, _rows(family, members, decisions, store), store)
+            batch = Batch(key, *stage_rows(f"{split}-{number}", split, _rows(family, members, decisions, store), store))
         store.put(f"batches/{key}", batch)
     for reason, records in batch.tally.get("rejected", {}).items():
         accounting.count("verify", f"rejected: {reason}", records)
@@ -126,60 +115,3 @@ def _is_in_place(shard: Shard, out: str, store: Store) -> bool:
         if (file := storage.stat(uri)) and file.size_in_bytes == shard.bytes:
             return not storage.is_local(uri) or storage.with_stream(uri, checksum) == shard.sha256
     return False
-
-
-def _write(key: str, stem: str, split: str, rows: Iterable[tuple[str, Clip | Record]], store: Store) -> Batch:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    shards = []
-    with tempfile.TemporaryDirectory(prefix="gift-") as scratch:
-        tables: dict[str, _Table] = {}
-        with contextlib.ExitStack() as stack:
-            for name, row in rows:
-                if name not in tables:
-                    tables[name] = stack.enter_context(contextlib.closing(_Table(name, Path(scratch) / name)))
-                tables[name].add(row)
-                tally_row(row, counts)
-        for name, table in sorted(tables.items()):
-            with table.path.open("rb") as file:
-                sha256 = checksum(file)
-            folder = name if name in ("clips", "rejected") else f"records/{name}"
-            path = f"{folder}/{stem}-{sha256[:10]}.parquet"
-            storage.upload(table.path, store.uri(staged_name(path)))
-            shards.append(Shard(path, name, split, table.rows, table.path.stat().st_size, sha256))
-    return Batch(key, shards, add_tallies([{name: dict(values) for name, values in counts.items()}]))
-
-
-class _Table:
-    def __init__(self, name: str, path: Path) -> None:
-        import pyarrow.parquet as pq
-
-        from gift.schemas.arrow import arrow_schema
-
-        self._name, self.path, self.rows = name, path, 0
-        self._pending: list[Any] = []
-        self._pending_bytes = 0
-        self._writer = pq.ParquetWriter(path, arrow_schema(name), compression="zstd")
-
-    def add(self, row: Clip | Record) -> None:
-        # Verifying checked each record; these are the rows that have changed since, or were never records.
-        is_new = isinstance(row, Clip) or (self._name != "rejected" and (row.review or row.twin_group or row.composite))
-        if is_new and (fault := first_fault("clip" if isinstance(row, Clip) else "record", row)):
-            raise GiftError(f"A row of {self._name} for clip {row.clip_id} breaks its schema at {fault}")
-        self._pending.append(msgspec.to_builtins(row, builtin_types=[bytes]))
-        self.rows += 1
-        if isinstance(row, Clip):
-            self._pending_bytes += sum(len(part or b"") for part in (*row.frames, row.audio, row.preview))
-            self._pending_bytes += sum(32 * len(vector) for vector in row.embeddings)
-        if self._pending_bytes >= _GROUP_BYTES or len(self._pending) >= _GROUP_ROWS:
-            self._flush()
-
-    def close(self) -> None:
-        self._flush()
-        self._writer.close()
-
-    def _flush(self) -> None:
-        import pyarrow as pa
-
-        if self._pending:
-            self._writer.write_table(pa.Table.from_pylist(self._pending, self._writer.schema))
-        self._pending, self._pending_bytes = [], 0

@@ -133,7 +133,7 @@ def _contains(text: str, part: str) -> bool:
 
 
 def _claims(text: str, case: Case) -> Iterator[tuple[str, list[Evidence]]]:
-    """Each emotion, cue, sound and quote in a sentence, with the cited evidence that fits its person, sense and time."""
+    """Each emotion, cue, sound and quote in a sentence, with the evidence that fits its person, sense and time."""
     own, named, stated = terms.unquoted(text), terms.people_in(text), terms.times_in(text)
     span = Span(min(stated), max(stated)) if len(stated) == 2 else None
     seen, heard = bool(_SEEN.search(own)), bool(_HEARD.search(own))

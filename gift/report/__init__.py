@@ -1,0 +1,114 @@
+"""The report: one static page that needs no network. Its cost does not grow with the dataset."""
+
+import base64
+import io
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+from PIL import Image
+
+from gift.pipelines.build import Summary
+from gift.pipelines.plan import work_store
+from gift.schemas.dataset import Dataset
+from gift.schemas.identity import fraction
+from gift.schemas.types import KINDS, Record
+from gift.transforms import storage
+from gift.transforms.audit.findings import Audit, audit_items
+from gift.transforms.audit.items import dataset_items
+from gift.transforms.shard.card import dataset_card
+
+_AUDITED, _FAILURES_SHOWN, _SAMPLES_A_KIND = 20_000, 100, 4
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
+
+
+class _Looked(msgspec.Struct):
+    """The slow parts of a report, kept for as long as the dataset is the same."""
+
+    checksum: str
+    audit: Audit
+    samples: list[str]
+
+
+def write_report(folder: str | os.PathLike[str], summary: Summary | None = None) -> str:
+    """Writes report/index.html, and the audit into the card. Gives the page's path."""
+    out = storage.absolute(folder)
+    dataset, store = Dataset(out), work_store(out)
+    looked = store.find("report", _Looked)
+    if looked is None or looked.checksum != dataset.manifest.checksum:
+        samples = [record_html(dataset, record) for record in _samples(dataset)]
+        looked = _Looked(dataset.manifest.checksum, audit_items(dataset_items(dataset, _AUDITED))[0], samples)
+        store.put("report", looked)
+    stages = _with_earlier_time(summary, store.find("summary", Summary))
+    if stages:
+        store.put("summary", stages)
+    failures = dataset.failures()
+    page = _TEMPLATES.get_template("report.html").render(
+        dataset=dataset,
+        counts=dataset.manifest.counts,
+        stages=_stage_rows(stages),
+        audit=looked.audit,
+        samples=looked.samples,
+        failures=list(itertools.islice(failures, _FAILURES_SHOWN)),
+        more_failures=sum(1 for _ in failures),
+    )
+    storage.write(storage.join(out, "README.md"), dataset_card(dataset.manifest, looked.audit.blind_rows()).encode())
+    storage.write(path := storage.join(out, "report", "index.html"), page.encode())
+    return path
+
+
+def record_html(dataset: Dataset, record: Record) -> str:
+    clip = dataset.clip_row(record.clip_id, ["source_uri", "frame_times", "frames", "evidence"])
+    chosen = record.relevance.selected if record.relevance else []
+    return _TEMPLATES.get_template("record.html").render(
+        record=record,
+        name=clip["source_uri"].rpartition("/")[2],
+        frames=[(clip["frame_times"][at], _thumbnail(clip["frames"][at])) for at in chosen],
+        evidence=[item for item in clip["evidence"] if item["id"] in record.evidence_ids],
+    )
+
+
+def _samples(dataset: Dataset) -> Iterator[Record]:
+    """At random from each kind's first rows, one of each task before a second."""
+    for kind in ("joint", *(kind for kind in KINDS if kind != "joint")):
+        first = sorted(itertools.islice(dataset.records(kind), 1000), key=lambda record: fraction(record.id))
+        yield from list({record.task: record for record in first}.values())[:_SAMPLES_A_KIND]
+
+
+def _with_earlier_time(summary: Summary | None, earlier: Summary | None) -> Summary | None:
+    """A rerun takes its results from the cache, but their cost is still worth showing."""
+    if summary is None or earlier is None:
+        return summary or earlier
+    stages = {
+        name: counted | {"work_ms": counted.get("work_ms", 0) + earlier.stages.get(name, {}).get("work_ms", 0)}
+        for name, counted in summary.stages.items()
+    }
+    return msgspec.structs.replace(summary, stages=stages)
+
+
+def _stage_rows(summary: Summary | None) -> list[dict[str, Any]]:
+    rows = []
+    for name, counted in summary.stages.items() if summary else ():
+        taken = counted.get("computed", 0) + counted.get("cached", 0)
+        rows.append(
+            {
+                "name": name,
+                "in": counted.get("files") or counted.get("annotations") or taken + counted.get("failures", 0),
+                "out": counted.get("sources", counted.get("clips", "")),
+                "cached": counted.get("cached", 0),
+                "failed": counted.get("failures", 0),
+                "seconds": counted.get("work_ms", 0) / 1000,
+            }
+        )
+    return rows
+
+
+def _thumbnail(jpeg: bytes) -> str:
+    image, small = Image.open(io.BytesIO(jpeg)), io.BytesIO()
+    image.thumbnail((200, 200))
+    image.save(small, "JPEG", quality=75)
+    return base64.b64encode(small.getvalue()).decode()

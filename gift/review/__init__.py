@@ -1,0 +1,1 @@
+"""Review: a local page for watching each record's clip, and accepting, rejecting or editing it."""

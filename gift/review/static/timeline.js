@@ -1,0 +1,88 @@
+// Draws a clip's lanes. Text goes in through textContent only.
+
+const HUES = { happy: "#eab308", sad: "#3b82f6", angry: "#ef4444", fearful: "#a855f7", disgusted: "#22c55e", surprised: "#f97316", positive: "#eab308", negative: "#3b82f6" };
+
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export function describe(item) {
+  const what = item.cue === "line" ? `“${item.quote}”` : item.label;
+  const sure = item.confidence == null ? "" : ` (${Math.round(100 * item.confidence)}%)`;
+  return `${item.start.toFixed(1)}–${item.end.toFixed(1)} s · ${item.modality} · ${what}${sure}`;
+}
+
+function laneOf(item, crowded) {
+  if (item.cue === "presence") return null;
+  if (item.modality === "face") {
+    const who = (item.place ?? "a face").replace("the person ", "") + (crowded ? ` (${item.person})` : "");
+    return `${who}: ${item.cue === "emotion" ? "expression" : item.cue}`;
+  }
+  return { line: "words", turn: "voice: turns", event: "sounds" }[item.cue] ?? `${item.modality}: ${item.cue}`;
+}
+
+export function drawTimeline(root, { clip, record }, { seek, show }) {
+  const length = clip.end - clip.start;
+  const percent = (time) => (100 * (time - clip.start)) / length;
+  const rails = new Map();
+  const rail = (name) => {
+    if (!rails.has(name)) {
+      const node = element("div", { className: "rail" });
+      node.onclick = (event) => {
+        const { left, width } = node.getBoundingClientRect();
+        if (!event.target.closest("button")) seek(clip.start + (length * (event.clientX - left)) / width);
+      };
+      rails.set(name, node);
+    }
+    return rails.get(name);
+  };
+  const block = (name, span, text, onclick) => {
+    const node = element("button", { textContent: text, onclick });
+    Object.assign(node.style, { left: `${percent(span.start)}%`, width: `${percent(span.end) - percent(span.start)}%` });
+    rail(name).append(node);
+    return node;
+  };
+  root.replaceChildren();
+  if (!length) return;
+
+  const order = ["face", "voice", "words", "sound", "scene"];
+  const rank = (item) => `${order.indexOf(item.modality)}${item.modality === "face" ? item.person : ""}${item.cue === "emotion" ? 0 : item.cue}`;
+  for (const item of clip.evidence.toSorted((a, b) => rank(a).localeCompare(rank(b)))) {
+    const name = laneOf(item, clip.tracks.length > 3);
+    if (!name) continue;
+    const text = { line: item.quote, turn: item.speaker ?? "speech" }[item.cue] ?? item.label;
+    const node = block(name, item, text, () => show(item));
+    node.title = describe(item);
+    node.classList.toggle("cited", record.evidence_ids.includes(item.id));
+    if (Object.hasOwn(HUES, item.label)) node.style.setProperty("--hue", HUES[item.label]);
+  }
+  const lines = clip.evidence.filter((item) => item.cue === "line");
+  for (const word of clip.words.filter((word) => !lines.some((line) => line.start <= word.start && word.end <= line.end))) {
+    block("words, unsure", word, word.text, () => seek(word.start)).title = word.text;
+  }
+  if (record.relevance) drawRelevance(rail("relevance"), record.relevance, clip.frame_times.map(percent));
+
+  const ticks = [0, 1, 2, 3, 4].map((quarter) => element("span", {}, `${(clip.start + (length * quarter) / 4).toFixed(1)} s`));
+  for (const [name, node] of [...rails, ["", element("div", { className: "ticks" }, ...ticks)]]) {
+    root.append(element("div", { className: "lane" }, element("span", {}, name), node));
+  }
+}
+
+function drawRelevance(rail, { scores, selected }, lefts) {
+  const space = "http://www.w3.org/2000/svg";
+  const [svg, line] = ["svg", "polyline"].map((tag) => document.createElementNS(space, tag));
+  const top = (at) => 88 - 76 * scores[at];
+  svg.setAttribute("viewBox", "0 0 100 100");
+  svg.setAttribute("preserveAspectRatio", "none");
+  line.setAttribute("points", lefts.map((left, at) => `${left},${top(at)}`).join(" "));
+  svg.append(line);
+  rail.classList.add("tall");
+  rail.append(svg);
+  for (const at of selected) {
+    const dot = element("i");
+    Object.assign(dot.style, { left: `${lefts[at]}%`, top: `${top(at)}%` });
+    rail.append(dot);
+  }
+}

@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.replay import synthetic_dataset
+from benchmarks.shared import FORMATS, MEDIA
+
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def _shared(folder):
+    if not folder.is_dir():
+        pytest.skip(f"the real test data is not at {folder}; set GIFT_SHARED")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def media():
+    return _shared(MEDIA)
+
+
+@pytest.fixture(scope="session")
+def formats():
+    return _shared(FORMATS)
+
+
+@pytest.fixture(scope="session")
+def synthetic(tmp_path_factory):
+    """A dataset of 40 drawn clips with made-up evidence. Not to be changed."""
+    return synthetic_dataset(tmp_path_factory.mktemp("synthetic") / "dataset", 40)
+
+
+@pytest.fixture
+def own_copy(synthetic, tmp_path):
+    return shutil.copytree(synthetic, tmp_path / "dataset")
