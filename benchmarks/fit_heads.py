@@ -42,8 +42,9 @@ def fit(name: str, x: np.ndarray, labels: np.ndarray, groups: np.ndarray, **card
     threshold = threshold_for(confidence, right, PRECISION)
     model.fit(z, y)
     weight = model.coef_.T / spread[:, None] * scale
-    head_card = HeadCard(labels=classes.tolist(), threshold=threshold, **card)
-    Head(head_card, weight, model.intercept_ * scale - mean @ weight).save(HEADS / name)
+    familiar = round(float(np.percentile((z**2).mean(1), 75)), 3)
+    head_card = HeadCard(labels=classes.tolist(), threshold=threshold, familiar_within=familiar, **card)
+    Head(head_card, weight, model.intercept_ * scale - mean @ weight, mean, spread).save(HEADS / name)
     coverage = (confidence >= threshold).mean()
     print(f"{name}: C {model.C}, accuracy {right.mean():.3f}, threshold {threshold}, coverage {coverage:.3f}")
 

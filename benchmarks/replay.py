@@ -50,7 +50,9 @@ def made_up_evidence(number: int, lines: list[Utterance]) -> list[Evidence]:
         return item(start, end, modality, "emotion", label, confidence=sure, distribution=shares, **fields)
 
     sides = draw.sample([("the person on the left", 0.1), ("the person on the right", 0.6)], 2)
-    talker, other = ({"person": f"person {n}", "place": p, "box": [x, 0.2, x + 0.3, 0.7]} for n, (p, x) in enumerate(sides, 1))
+    talker, other = (
+        {"person": f"person {n}", "place": p, "box": [x, 0.2, x + 0.3, 0.7]} for n, (p, x) in enumerate(sides, 1)
+    )
     voice = {"person": talker["person"], "place": talker["place"], "speaker": "speaker 1"}
     shown, reaction, turn = draw.choice(EMOTIONS), draw.choice(EMOTIONS[:4]), round(draw.uniform(4.6, 5.6), 1)
     evidence = [item(0, 8, "face", "presence", "visible", **who) for who in (talker, other)]
@@ -58,7 +60,9 @@ def made_up_evidence(number: int, lines: list[Utterance]) -> list[Evidence]:
     evidence += [emotion(turn, 8, "face", reaction, **other), item(0, 8, "scene", "setting", draw.choice(SETTINGS))]
     evidence += [item(turn, 7.5, "face", "smile", "smiling", **other)] * (reaction == "happy")
     evidence += [item(0, 8, "scene", "action", "sitting at a table", confidence=0.6)]
-    evidence += [item(6.8, 8, "sound", "event", draw.choice(["laughter", "applause"]), confidence=0.9)] * (number % 3 == 0)
+    evidence += [item(6.8, 8, "sound", "event", draw.choice(["laughter", "applause"]), confidence=0.9)] * (
+        number % 3 == 0
+    )
     for line in lines:
         evidence += [item(line.start, line.end, "voice", "turn", "speaking", **voice)]
         evidence += [emotion(line.start, line.end, "voice", draw.choice([shown, "neutral"]), **voice)]
@@ -86,9 +90,17 @@ def drawn_media(number: int, *, light: bool) -> Decoded:
 def perceived_clip(number: int, store: Store, *, light: bool = False, lines: list[str] = LINES) -> ClipRef:
     source_id, decoded = digest("synthetic", number, length=20), drawn_media(number, light=light)
     texts = random.Random(number).sample(lines, 2)
-    said = [Utterance(*span, text, "speaker 1", 0.9, len(text.split())) for span, text in zip([(0.5, 2.5), (4.0, 6.5)], texts, strict=True)]
+    said = [
+        Utterance(*span, text, "speaker 1", 0.9, len(text.split()))
+        for span, text in zip([(0.5, 2.5), (4.0, 6.5)], texts, strict=True)
+    ]
     words = [
-        Word(round(u.start + u.seconds * at / u.word_count, 3), round(u.start + u.seconds * (at + 1) / u.word_count, 3), text, u.speaker)
+        Word(
+            round(u.start + u.seconds * at / u.word_count, 3),
+            round(u.start + u.seconds * (at + 1) / u.word_count, 3),
+            text,
+            u.speaker,
+        )
         for u in said
         for at, text in enumerate(u.text.split())
     ]
@@ -152,7 +164,9 @@ def shard_and_publish(make_refs, out: str, settings: Settings, **wiring) -> None
         run_pipeline(runner, wire)
     outcome = store.get("runs/replay/outcome", Outcome)
     manifest = manifest_of(outcome, Plan("synthetic", [], settings), MODELS)
-    publish(out, store, manifest, {"README.md": dataset_card(manifest).encode(), "failures.jsonl": b""}, outcome.batch_keys)
+    publish(
+        out, store, manifest, {"README.md": dataset_card(manifest).encode(), "failures.jsonl": b""}, outcome.batch_keys
+    )
     write_report(out)
 
 

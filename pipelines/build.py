@@ -52,7 +52,7 @@ def run_plan(
             save_plan(plan, out)
             for leftover in ("runs", "spent"):
                 storage.delete_tree(store.uri(leftover))
-            wiring = Wiring(out, run, engine.shuffler, _decisions(out), forgotten_sources(out), engine.gpu)
+            wiring = Wiring(out, run, engine.shuffler, decisions_by_source(out), forgotten_sources(out), engine.gpu)
             counters = run_pipeline(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring))
             confirm()
             failures = store.get(f"{run}/failures", list[Failure])
@@ -91,7 +91,7 @@ def forgotten_sources(out: str) -> frozenset[str]:
     return frozenset(storage.read(uri).decode("utf-8-sig").split() if storage.exists(uri) else ())
 
 
-def _decisions(out: str) -> dict[str, list[Decision]]:
+def decisions_by_source(out: str) -> dict[str, list[Decision]]:
     uri, by_source = storage.join(out, REVIEW_FILE), defaultdict(list)
     for _, decision in sorted(standing(parse_log(storage.read(uri) if storage.exists(uri) else b"")).items()):
         by_source[decision.source_id].append(decision)

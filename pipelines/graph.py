@@ -83,7 +83,7 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
     )
     steps: list[tuple[str, Any]] = [("decode", Decode(store, settings.decode, settings.ingest))] * (until != "ingest")
     for stage in stages:
-        hints = {"accelerator": wiring.gpu} if wiring.gpu and stage.stage.uses_gpu else {}
+        hints = {"accelerator": wiring.gpu} if wiring.gpu and stage.stage.holds_models else {}
         steps.append((stage.stage.name, RunStage(stage).with_resource_hints(**hints)))
     failures = [failed]
     for name, transform in steps:

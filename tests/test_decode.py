@@ -23,7 +23,9 @@ def test_frames_keep_their_own_times_at_a_variable_rate(tmp_path):
     source = "color=s=64x48:r=30:d=6,format=gray,geq=T*40,select='gte(t,3)+not(mod(n,15))'"
     (clip,) = clips_of(ffmpeg(f"-f lavfi -i {source} -fps_mode vfr -pix_fmt yuv420p", tmp_path / "vfr.mp4"), tmp_path)
     assert len(clip.decoded.frames) == 32
-    assert [pixels(frame).mean() / 40 for frame in clip.decoded.frames] == pytest.approx(clip.decoded.frame_times, abs=0.08)
+    assert [pixels(frame).mean() / 40 for frame in clip.decoded.frames] == pytest.approx(
+        clip.decoded.frame_times, abs=0.08
+    )
 
 
 def test_non_square_pixels_are_made_square(tmp_path):
@@ -39,7 +41,11 @@ def test_interlaced_video_has_no_combing(tmp_path):
 
 
 def test_rotation_is_applied(media, tmp_path):
-    assert pixels(clips_of(media / "awkward/nasa_13013_rotated.mp4", tmp_path)[0].decoded.frames[0]).shape == (480, 270, 3)
+    assert pixels(clips_of(media / "awkward/nasa_13013_rotated.mp4", tmp_path)[0].decoded.frames[0]).shape == (
+        480,
+        270,
+        3,
+    )
 
 
 def test_hdr_is_tone_mapped(tmp_path):
@@ -67,7 +73,9 @@ def test_sound_that_starts_late_has_a_gap_and_ends_early_stays_in_place(tmp_path
 @pytest.mark.parametrize(("track", "hertz"), [(None, 900), (1, 300)])
 def test_the_default_or_the_chosen_audio_track_is_used(tmp_path, track, hertz):
     tracks = "-f lavfi -i sine=300:d=6 -f lavfi -i sine=900:d=6 -map 0 -map 1 -map 2 -disposition:a:0 0 -disposition:a:1 default"
-    (clip,) = clips_of(ffmpeg(f"{PICTURE} {tracks} -c:a flac", tmp_path / "two.mkv"), tmp_path, **{"decode.audio_track": track})
+    (clip,) = clips_of(
+        ffmpeg(f"{PICTURE} {tracks} -c:a flac", tmp_path / "two.mkv"), tmp_path, **{"decode.audio_track": track}
+    )
     assert np.abs(np.fft.rfft(clip.samples[16000:32000])).argmax() == hertz
 
 
@@ -119,4 +127,8 @@ def test_a_question_gets_its_own_span_as_a_clip(tmp_path):
 @given(st.sets(st.integers(0, 5000), min_size=1, max_size=200), st.integers(1, 40))
 def test_chosen_frames_are_distinct_and_ordered(ticks, count):
     chosen = evenly_in_time([tick / 100 for tick in sorted(ticks)], Span(0, 51), count)
-    assert chosen == sorted(set(chosen)) and len(chosen) == min(count, len(ticks)) and 0 <= chosen[0] <= chosen[-1] < len(ticks)
+    assert (
+        chosen == sorted(set(chosen))
+        and len(chosen) == min(count, len(ticks))
+        and 0 <= chosen[0] <= chosen[-1] < len(ticks)
+    )

@@ -11,7 +11,15 @@ from gift.transforms import ffmpeg as programs
 from gift.transforms.ingest.matching import best_match, sidecar_language
 from tests.making import GIFT, clips_of, failures, gift, gift_json, pattern
 
-NAMES = ["a b.mp4", "it's \"so\".mp4", "12:30 [take 2].mp4", "100%d.mp4", "-dash.mp4", "видео 视频.mp4", "concat:a|b.mp4"]
+NAMES = [
+    "a b.mp4",
+    'it\'s "so".mp4',
+    "12:30 [take 2].mp4",
+    "100%d.mp4",
+    "-dash.mp4",
+    "видео 视频.mp4",
+    "concat:a|b.mp4",
+]
 
 
 @pytest.fixture
@@ -45,7 +53,9 @@ def test_each_bad_file_costs_one_line(videos, tmp_path):
     (videos / "empty.mp4").touch()
     (videos / "notes.mp4").write_text("Not a video.\n" * 50)
     (videos / "cut.mp4").write_bytes(whole[: len(whole) // 2])
-    (videos / "list.mp4").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\n{tmp_path}/whole.mp4\n#EXT-X-ENDLIST\n")
+    (videos / "list.mp4").write_text(
+        f"#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\n{tmp_path}/whole.mp4\n#EXT-X-ENDLIST\n"
+    )
     (videos / "script.mp4").write_text("ffconcat version 1.0\nfile good.mp4\n")
     (videos / "gone.mp4").symlink_to(tmp_path / "nowhere")
     os.mkfifo(videos / "pipe.mp4")
@@ -81,7 +91,9 @@ def test_a_file_a_glob_and_a_manifest_are_sources(tmp_path):
 
 
 def test_missing_media_is_counted_and_named(videos, tmp_path):
-    (tmp_path / "q.csv").write_text("video,question,start\ngood,Who?,\nlost.mp4,Who?,\nlost.mp4,Why?,\ngood.mp4,When?,soon\n")
+    (tmp_path / "q.csv").write_text(
+        "video,question,start\ngood,Who?,\nlost.mp4,Who?,\nlost.mp4,Why?,\ngood.mp4,When?,soon\n"
+    )
     assert decode(videos, tmp_path / "out", "--questions", tmp_path / "q.csv")["import"]["missing_media"] == 1
     bad_row, lost = failures(tmp_path / "out")
     assert "line 5" in bad_row["error"] and lost["source_uri"] == "lost.mp4" and "2 rows" in lost["error"]
@@ -122,8 +134,18 @@ def test_a_named_ffmpeg_folder_must_hold_it(tmp_path, monkeypatch):
 
 
 def test_names_find_their_files():
-    files = [("/a/x/3.mp4", "1", True), ("/a/y/3.mp4", "2", True), ("/a/t.v2.wav", "3", False), ("/a/t.v2.mp4", "4", True)]
-    assert [best_match(name, files) for name in ("y/3", "z/3", "t.v2", "T.v2.wav")] == ["/a/y/3.mp4", None, "/a/t.v2.mp4", "/a/t.v2.wav"]
+    files = [
+        ("/a/x/3.mp4", "1", True),
+        ("/a/y/3.mp4", "2", True),
+        ("/a/t.v2.wav", "3", False),
+        ("/a/t.v2.mp4", "4", True),
+    ]
+    assert [best_match(name, files) for name in ("y/3", "z/3", "t.v2", "T.v2.wav")] == [
+        "/a/y/3.mp4",
+        None,
+        "/a/t.v2.mp4",
+        "/a/t.v2.wav",
+    ]
     with pytest.raises(InputError, match="could be"):
         best_match("3.mp4", files)
     subtitles = ["/a/t.srt", "/a/t.en-US.vtt", "/a/t.mp4.srt", "/a/t.part2.srt", "/b/t.srt"]

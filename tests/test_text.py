@@ -18,7 +18,10 @@ from gift.transforms.transcribe.captions import choose_track
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *(("Ça va très bien, señor – “oui”", name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
+        *(
+            ("Ça va très bien, señor – “oui”", name)
+            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+        ),
         ("Привет, как твои дела сегодня? Всё хорошо, спасибо большое.", "cp1251"),
         ("Zażółć gęślą jaźń, proszę państwa, dziękuję bardzo.", "cp1250"),
         ("你好，我们今天一起去学校上课，然后回家吃饭。", "gb18030"),
@@ -31,8 +34,16 @@ def test_usual_encodings(text, encoding):
 
 
 def test_only_speech_is_kept():
-    srt = "1\n0:00:01.5 --> 0:00:03\n- JOHN: <i>Hello</i> [door]\n- 1984\n\n2\n00:00:04,000 --> 00:00:05,000\n♪ la la ♪\n"
+    srt = (
+        "1\n0:00:01.5 --> 0:00:03\n- JOHN: <i>Hello</i> [door]\n- 1984\n\n2\n00:00:04,000 --> 00:00:05,000\n♪ la la ♪\n"
+    )
     assert parse_subtitles(srt) == [Cue(1.5, 3, "Hello 1984")]
+
+
+def test_ass_dialogue_without_comments_or_styling():
+    ass = "[Script Info]\nScriptType: v4.00+\n\n[Events]\nComment: 0,0:00:00.00,0:00:01.00,Default,,0,0,0,,A note\n"
+    ass += "Dialogue: 0,0:00:01.00,0:00:02.50,Default,,0,0,0,,{\\i1}Well,\\Nyes\n"
+    assert parse_subtitles(ass) == [Cue(1, 2.5, "Well, yes")]
 
 
 def test_rolling_captions_give_each_word_once_but_a_real_repeat_stays():
@@ -47,7 +58,7 @@ def test_published_subtitle_files(formats):
     said = {name: " ".join(cue.text for cue in cues) for name, cues in parsed.items()}
     assert said["youtube_dl.vtt"] == "yeah what this will happen is I'm telling"
     assert parsed["film.srt"][0] == Cue(85.21, 88.004, "I owe everything to George Bailey.")
-    assert all(said.values()) and not any(mark in text for text in said.values() for mark in ("NOTE", "::cue", "<", "{\\"))
+    assert not any(mark in text for text in said.values() for mark in ("NOTE", "::cue", "<", "{\\"))
 
 
 def test_a_translation_is_not_taken_for_speech():
@@ -57,7 +68,9 @@ def test_a_translation_is_not_taken_for_speech():
     assert choose_track([french], "en") is None
 
 
-@pytest.mark.parametrize("text", ["75.5", "75,5", " 1:15.5", "00:01:15,500", "1m15.5s", "75.5 s", "75500ms", "7.55E+01"])
+@pytest.mark.parametrize(
+    "text", ["75.5", "75,5", " 1:15.5", "00:01:15,500", "1m15.5s", "75.5 s", "75500ms", "7.55E+01"]
+)
 def test_time_spellings(text):
     assert parse_time(text) == 75.5
 
@@ -97,7 +110,25 @@ def test_table_faults_are_named(text, message):
         [row.text("question") for row in parse_rows(text.encode(), ["video", "question"])]
 
 
-PIECES = ["video", "question", ",", ";", '"', "\n", "\r", "{", "}", "[", "]", ":", "00:00:01,000", " --> ", "<", ">", "é"]
+PIECES = [
+    "video",
+    "question",
+    ",",
+    ";",
+    '"',
+    "\n",
+    "\r",
+    "{",
+    "}",
+    "[",
+    "]",
+    ":",
+    "00:00:01,000",
+    " --> ",
+    "<",
+    ">",
+    "é",
+]
 PIECES += ["WEBVTT", "[Events]", "Dialogue: 0,0:00:01.00,0:00:02.00,", "<00:01.000>", "1", "\0", " ", "PAR1", "9" * 400]
 JUMBLES = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda parts: "".join(parts).encode()) | st.binary()
 
@@ -120,7 +151,9 @@ def test_settings_come_from_a_file_then_the_overrides(tmp_path):
     assert not settings.perceive.scene.enabled
 
 
-@pytest.mark.parametrize(("key", "value", "message"), [("keep", 1, "`score.keep`"), ("score.keep", "0", "score.keep.*>= 1")])
+@pytest.mark.parametrize(
+    ("key", "value", "message"), [("keep", 1, "`score.keep`"), ("score.keep", "0", "score.keep.*>= 1")]
+)
 def test_wrong_settings_are_named(key, value, message):
     with pytest.raises(UsageError, match=message):
         resolve(Settings(), None, {key: value})

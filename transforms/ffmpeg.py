@@ -1,6 +1,5 @@
 """Finds or provides ffmpeg, and says how it may open a stranger's file."""
 
-import asyncio
 import functools
 import os
 import re
@@ -9,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from gift.schemas.errors import SetupError
-from gift.transforms.models.cache import cached_folder
+from gift.transforms.models.conda import conda_programs
 
 # Only formats that hold their own media: a playlist, a concat script or an image pattern would open other files.
 _FORMATS = (
@@ -24,7 +23,7 @@ _PROVIDED = "ffmpeg=7.1"
 @functools.cache
 def program(name: str) -> str:
     """The path of `ffmpeg` or `ffprobe`: from GIFT_FFMPEG's folder, from PATH, or installed from conda-forge."""
-    folder = installed_folder() or cached_folder("ffmpeg", _install) / "env" / "bin"
+    folder = installed_folder() or conda_programs(_PROVIDED)
     return str(folder / name)
 
 
@@ -50,16 +49,3 @@ def _is_recent(path: str) -> bool:
     banner = subprocess.run([path, "-version"], capture_output=True, text=True).stdout
     version = re.match(r"ffmpeg version n?(\d+)\.(\d+)", banner)
     return tuple(map(int, version.groups())) >= _OLDEST if version else banner.startswith("ffmpeg version")
-
-
-def _install(folder: Path) -> None:
-    import rattler
-
-    async def install() -> None:
-        packages = await rattler.solve(["conda-forge"], [_PROVIDED], virtual_packages=rattler.VirtualPackage.detect())
-        await rattler.install(packages, folder / "env", show_progress=False)
-
-    try:
-        asyncio.run(install())
-    except Exception as error:  # rattler's errors share no base.
-        raise SetupError(f"ffmpeg 5.1 or later is not on PATH, and installing it failed: {error}") from error

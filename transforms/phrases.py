@@ -77,7 +77,7 @@ SURE = ["This is fairly clear.", "That reading is likely.", "The signs are moder
 UNSURE = ["This is only moderately sure.", "That reading is tentative.", "The signs are mild.", "Some doubt remains."]
 LABELLED = ["That is the label it was given.", "It was labelled so.", "This follows its label.", "Its label says so."]
 RATERS = ["Of the raters' votes, {shares}.", "The ratings divide as follows: {shares}.", "In the ratings, {shares}."]
-MEASURED = ["The difference is large enough to hear.", "The contrast is marked.", "It stands out plainly."]
+MEASURED = ["It is marked enough to notice.", "This is plain to tell.", "It stands out.", "It is distinct."]
 RUNNER_UP = ["It could also be taken as {label}.", "The next likeliest reading is {label}."]
 
 

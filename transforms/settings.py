@@ -67,6 +67,7 @@ class VoiceSettings(Section, frozen=True):
     enabled: Enabled = True
     model: Annotated[str, about("A fitted head, or an audio classifier of emotions.")] = "builtin:voice"
     threshold: Threshold = None
+    languages: Annotated[tuple[str, ...], about("Languages that the model is trusted in.")] = ("en",)
 
 
 class WordSettings(Section, frozen=True):

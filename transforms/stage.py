@@ -25,7 +25,7 @@ class Stage:
     name: ClassVar[str]
     version: ClassVar[int] = 1
     needs: tuple[str, ...] = ("decode",)
-    uses_gpu: bool = True
+    holds_models: bool = True  # Such stages take turns in memory, and ask for a GPU where the runner has them.
 
     def __init__(self, settings: Any = None) -> None:
         self.settings = settings
@@ -74,10 +74,14 @@ class CachedStage:
     def _compute(self, clip: ClipView) -> object:
         if (known := self.stage.without_models(clip)) is not None:
             return known
-        if type(self.stage).load is Stage.load:
-            return self.stage.run(clip, None)
+        if not self.stage.holds_models:
+            return self.stage.run(clip, self._light_helper)
         with resident.using(self._key, self._load) as models:
             return self.stage.run(clip, models)
+
+    @functools.cached_property
+    def _light_helper(self) -> Any:
+        return self.stage.load()
 
     def _load(self) -> Any:
         if (found := self.stage.revisions()) != self.revisions:

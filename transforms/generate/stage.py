@@ -39,7 +39,7 @@ class Generate(Stage):
     def __init__(self, settings: GenerateSettings, endpoint: EndpointSettings, store: Store, options: bool) -> None:
         super().__init__(settings)
         self._endpoint, self._store, self._keep_options = endpoint, store, options
-        self.uses_gpu = settings.writer == "local"
+        self.holds_models = settings.writer == "local"
         self.prompts: dict[str, str] = {}
         if settings.writer == "endpoint" and not endpoint.url:
             raise UsageError("generate.writer is `endpoint`, so endpoint.url must be set.")

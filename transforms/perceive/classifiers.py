@@ -47,6 +47,13 @@ class Classifier:
         """[inputs, labels] probabilities."""
         return self._predict(inputs)
 
+    def read(self, item: Any) -> tuple[list[Share], bool]:
+        """One input's distribution, and whether the model has been calibrated on inputs like it."""
+        if self.head is None:
+            return self.shares(self([item])[0]), True
+        features = self.features([item])[0]
+        return self.shares(self.head(features)), bool(self.head.is_familiar(features))
+
     def shares(self, probabilities: np.ndarray) -> list[Share]:
         """The distribution, likeliest first."""
         order = np.argsort(-probabilities, kind="stable")

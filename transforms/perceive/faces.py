@@ -60,14 +60,15 @@ def confident_stretches(
     """
     ends = [min(after, time + _HOLDS_FOR) for time, after in zip(times, [*times[1:], until], strict=True)]
     breaks = np.cumsum([0, *(end < after for end, after in zip(ends, times[1:], strict=False))])
-    best = [int(row.argmax()) if row.max() >= threshold else -1 for row in probabilities]
-    for (label, _), group in itertools.groupby(range(len(times)), lambda at: (best[at], breaks[at])):
+    lengths = np.subtract(ends, times) + 1e-6
+    for (label, _), group in itertools.groupby(range(len(times)), lambda at: (probabilities[at].argmax(), breaks[at])):
         members = list(group)
-        span = Span(times[members[0]], ends[members[-1]])
-        passing = len(members) < 2 if labels[label] not in ("happy", "neutral") else False
-        if label >= 0 and (len(times) == 1 or (span.seconds >= 0.3 and not passing)):
-            lengths = [ends[at] - times[at] + 1e-6 for at in members]
-            yield span, np.average(probabilities[members], axis=0, weights=lengths)
+        # Single readings are noisy, so a stretch is judged by its mean, and sheds its weaker end until that is sure.
+        while members and (mean := np.average(probabilities[members], 0, lengths[members]))[label] < threshold:
+            members.pop(0 if probabilities[members[0], label] < probabilities[members[-1], label] else -1)
+        passing = len(members) < 2 and labels[label] not in ("happy", "neutral")
+        if members and (len(times) == 1 or (lengths[members].sum() >= 0.3 and not passing)):
+            yield Span(times[members[0]], ends[members[-1]]), mean
 
 
 class _Face:

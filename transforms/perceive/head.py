@@ -12,13 +12,20 @@ class HeadCard(msgspec.Struct, frozen=True):
     encoder: str
     labels: list[str]
     threshold: float
+    familiar_within: float  # A mean squared z-score that three quarters of the fitting data stays within.
     trained_on: str
     licence: str
 
 
 class Head:
-    def __init__(self, card: HeadCard, weight: np.ndarray, bias: np.ndarray) -> None:
-        self.card, self.weight, self.bias = card, weight, bias
+    def __init__(
+        self, card: HeadCard, weight: np.ndarray, bias: np.ndarray, mean: np.ndarray, spread: np.ndarray
+    ) -> None:
+        self.card, self.weight, self.bias, self.mean, self.spread = card, weight, bias, mean, spread
+
+    def is_familiar(self, features: np.ndarray) -> np.ndarray:
+        """Whether each input is like those that the threshold was calibrated on."""
+        return (((features - self.mean) / self.spread) ** 2).mean(-1) <= self.card.familiar_within
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         return softmax(features @ self.weight + self.bias, axis=-1)
@@ -31,5 +38,5 @@ class Head:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "head.json").write_bytes(msgspec.json.format(msgspec.json.encode(self.card)) + b"\n")
-        arrays = {"weight": self.weight, "bias": self.bias}
+        arrays = {"weight": self.weight, "bias": self.bias, "mean": self.mean, "spread": self.spread}
         save_file({k: np.ascontiguousarray(v, np.float32) for k, v in arrays.items()}, folder / "head.safetensors")

@@ -8,8 +8,8 @@ from scipy.ndimage import uniform_filter1d
 from gift.schemas.types import SAMPLE_RATE, Timed
 from gift.transforms.elements import Mouth
 
-_MOVING = 0.014  # Standard deviation of the mouth's quick movements, in eye widths.
-_IN_STEP = 0.25
+_MOVING = 0.012  # Standard deviation of the mouth's quick movements, in eye widths.
+_IN_STEP = 0.15
 
 
 def loudness_curve(samples: np.ndarray) -> np.ndarray:

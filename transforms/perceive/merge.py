@@ -67,7 +67,7 @@ def _with_ids(items: Sequence[Evidence], clip: Timed) -> Iterator[Evidence]:
 
 class MergeEvidence(Stage):
     name = "perceive"
-    uses_gpu = False
+    holds_models = False
 
     def __init__(self, perceivers: Sequence[str]) -> None:
         super().__init__()

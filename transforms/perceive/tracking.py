@@ -11,7 +11,7 @@ from gift.transforms.perceive.features import FaceView
 
 _DETECT_EVERY, _TILE_EVERY = 0.24, 1.45  # Seconds.
 _LOST_AFTER = 1.6
-_READABLE_PIXELS = 36
+_READABLE_PIXELS = 48  # The size of the faces that the built-in head was fitted on.
 _READABLE_YAW = 42
 _LOOK_AGAIN, _LOOK_SOONEST = 1.45, 0.24
 _SHAPE_CHANGE = np.array([0.05, 0.04, 0.16, np.inf, 0.03, 0.03, np.inf, np.inf])  # Speech alone stays under these.

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from gift.schemas.types import Evidence, Span
+from gift.schemas.types import Evidence, Share, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived, Utterance
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
@@ -13,6 +13,7 @@ from gift.transforms.settings import VoiceSettings
 
 _SHORTEST = 1.0
 _LONG_PAUSE = 1.0
+_SURE_WHEN_UNFAMILIAR = 0.8
 
 
 class Voice(Perceiver):
@@ -56,13 +57,28 @@ class Voice(Perceiver):
             if line not in prosody:
                 continue
             others: list[Prosody] = [prosody[other] for other in same_voice if other is not line and other in prosody]
-            for cue, label in departures(prosody[line], others):
+            changes = dict(departures(prosody[line], others))
+            for cue, label in changes.items():
                 if cue != "pace" or clip.transcript.origin != "subtitles":  # Subtitles' word times are estimates.
                     yield item(line.start, line.end, cue=cue, label=label, origin=MEASURED)
-            shares = models.shares(models([clip.sound_of(line)])[0])
-            if shares[0].probability >= models.threshold:
+            if clip.transcript.language not in self.settings.languages:
+                continue
+            shares, familiar = models.read(clip.sound_of(line))
+            if shares[0].probability >= models.threshold and (
+                familiar or is_borne_out(shares[0], set(changes.values()))
+            ):
                 claim = {"label": shares[0].label, "confidence": shares[0].probability, "distribution": shares}
                 yield item(line.start, line.end, cue="emotion", origin=models.origin, **claim)  # type: ignore[arg-type]
+
+
+def is_borne_out(reading: Share, changes: set[str]) -> bool:
+    """On speech unlike its training data a head mistakes a speaker's ordinary manner for emotion, and is sure of it.
+
+    There it is believed only where the line departs from that speaker's own norm as the emotion would make it.
+    """
+    expected = {"quieter", "lower", "slower"} if reading.label == "sad" else {"higher", "louder"}
+    fits = not changes if reading.label == "neutral" else len(changes & expected) >= 2
+    return fits and reading.probability >= _SURE_WHEN_UNFAMILIAR
 
 
 def _spoken_lines(clip: ClipView) -> list[Utterance]:
@@ -82,4 +98,6 @@ def _stands_out(previous: Utterance, line: Utterance, clip: ClipView) -> bool:
     usual = sorted(b.start - a.end for a, b in pairs if a.speaker == b.speaker == line.speaker and b is not line)
     gap = Span(previous.end, line.start)
     silent = all(gap.overlap(span) < 0.25 for span in clip.transcript.speech)
+    samples = clip.sound_of(gap)
+    silent = silent and samples.size > 0 and samples.std() < 0.25 * clip.sound_of(line).std()
     return silent and bool(usual) and max(_LONG_PAUSE, 2 * usual[len(usual) // 2]) <= gap.seconds <= 6

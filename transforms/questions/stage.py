@@ -41,7 +41,7 @@ def _varied(questions: Iterable[Question], facts: Facts, limit: int) -> list[Que
 class Questions(Stage):
     name = "questions"
     needs = ("perceive",)
-    uses_gpu = False
+    holds_models = False
     settings: QuestionSettings
 
     def inputs(self, ref: ClipRef) -> object:

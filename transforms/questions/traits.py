@@ -15,6 +15,11 @@ _FACE = [
     "Which emotion, if any, is visible on the face of {who}{when}?",
     "Put into words what the face of {who} conveys{when}.",
 ]
+_MOVEMENT = [
+    "What stands out about the face or head of {who}{when}?",
+    "Which visible cue does {who} show{when}?",
+    "Look closely at {who}{when}. What do you notice?",
+]
 _VOICE = [
     "How does the speaker sound{when}?",
     "Describe the tone of voice{when}.",
@@ -45,6 +50,14 @@ def faces(facts: Facts) -> Iterator[Question]:
     for item in facts.expressions:
         if facts.media == "image" or item.seconds >= min(0.5 if item.label != "neutral" else 1.0, facts.span.seconds):
             yield _ask(facts, "face", _FACE, [item, *facts.cues_of(item)])
+
+
+def movements(facts: Facts) -> Iterator[Question]:
+    """Visible cues that no expression's record already tells of."""
+    told = {cue.id for item in facts.expressions for cue in facts.cues_of(item)}
+    for item in facts.of("face", "smile", "brows", "head"):
+        if item.place and item.id not in told and (item.seconds >= 0.5 or facts.media == "image"):
+            yield _ask(facts, "face_cue", _MOVEMENT, [item])
 
 
 def voices(facts: Facts) -> Iterator[Question]:
@@ -86,4 +99,4 @@ def _ask(facts: Facts, task: str, wordings: list[str], cited: list[Evidence], **
     return facts.question("traits", task, texts, cited, answer=item.label, label=label, target=item, **fields)
 
 
-ASKERS = [faces, voices, prosody, words, sounds, overall]
+ASKERS = [faces, movements, voices, prosody, words, sounds, overall]

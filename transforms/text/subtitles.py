@@ -47,7 +47,7 @@ def _arrow_cues(text: str) -> Iterator[Cue]:
     for timing, following in zip(timings, [*timings[1:], None], strict=False):
         body = text[timing.end() : following.start() if following else None]
         if following:  # The line just above a timing, after a blank one, is that cue's number or name.
-            body = re.sub(r"\n[ \t]*\n[^\n]+\n$|\n[ \t]*\d+[ \t]*\n$", "\n", body)
+            body = re.sub(r"\n[ \t]*\n[^\n]+\n\Z|\n[ \t]*\d+[ \t]*\n\Z", "\n", body)
         body = re.split(r"\n\s*\n(?:NOTE|STYLE|REGION)\b", body)[0]
         cues.append((_seconds(timing[1]), _seconds(timing[2]), [line for line in body.split("\n") if line.strip()]))
     yield from _unrolled(cues)

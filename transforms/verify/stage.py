@@ -1,7 +1,6 @@
 """The verify stage: a clip's records, kept or rejected with the reason."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -12,6 +11,7 @@ from gift.schemas.validation import first_fault
 from gift.transforms import phrases
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Question, Verified, Written
+from gift.transforms.models import resident
 from gift.transforms.models.hub import revision
 from gift.transforms.settings import VerifySettings
 from gift.transforms.stage import Stage
@@ -54,32 +54,32 @@ def verify_record(case: Case, question: Question, judge: Judge, threshold: float
     return replace(record, checks=[Check("schema", True), *checks])
 
 
-class LazyJudge:
+def lazy_judge(name: str) -> Judge:
     """The composer's sentences need no entailment model, so it loads only when one does."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    @cached_property
-    def _model(self) -> Judge:
+    def load() -> Judge:
         from gift.transforms.models.entailment import Entailment
 
-        return Entailment(self._name)
+        return Entailment(name)
 
-    def __call__(self, premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
-        return self._model(premises, hypotheses)
+    def judge(premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
+        with resident.using(f"entailment {name}", load) as model:
+            return model(premises, hypotheses)
+
+    return judge
 
 
 class Verify(Stage):
     name = "verify"
     needs = ("decode", "transcribe", "perceive", "questions", "generate")
+    holds_models = False
     settings: VerifySettings
 
     def revisions(self) -> dict[str, str]:
         return {"entailment": revision(self.settings.model)}
 
     def load(self) -> Judge:
-        return LazyJudge(self.settings.model)
+        return lazy_judge(self.settings.model)
 
     def run(self, clip: ClipView, models: Judge) -> Verified:
         written = clip.result("generate", Written)

@@ -1,0 +1,151 @@
+"""A dataset of composed clips: real footage, FER-2013 faces and RAVDESS voices, with people and sources kept apart."""
+
+import io
+import random
+from collections import defaultdict
+
+import soundfile
+from PIL import Image
+
+from benchmarks import footage, labelled
+from gift.pipelines.plan import work_store
+from gift.schemas.identity import digest
+from gift.schemas.types import FORMAT_VERSION, Clip, Manifest, Provenance, Record, Relevance
+from gift.transforms.embed import embed_frames
+from gift.transforms.models.clip_towers import ImageTower
+from gift.transforms.models.hub import revision
+from gift.transforms.models.voice_activity import speech_spans
+from gift.transforms.shard.parquet import stage_rows
+from gift.transforms.shard.publish import publish
+
+EMOTIONS = ["angry", "disgusted", "fearful", "happy", "neutral", "sad", "surprised"]
+FOUR = ["angry", "happy", "neutral", "surprised"]
+# Per split: faces and voices of each emotion, faces of each of FOUR in composites, joint clips, sampler clips.
+SIZES = {"train": (50, 50, 30, 320, 160), "test": (12, 12, 15, 60, 48)}
+_FACELESS = {
+    "train": ["bottles-no-audio.mp4", "cartoon-title.mp4"],
+    "test": ["plant-no-audio.mp4", "space-six-streams.mp4"],
+}
+
+
+class _Composer:
+    def __init__(self, split: str, tower: ImageTower) -> None:
+        self.split, self._tower, self._vectors = split, tower, {}
+        self.draw, self.rows = random.Random(split), []
+
+    def add(self, kind, task, instruction, response, modalities, frames=(), audio=None, **fields) -> None:
+        source = digest(self.split, len(self.rows), length=20)
+        media = "video" if len(frames) > 1 else "image" if frames else "audio"
+        for frame in frames if media == "video" else ():
+            if frame not in self._vectors:
+                self._vectors[frame] = embed_frames(self._tower, [frame])[0].tolist()
+        clip = Clip(
+            0,
+            8,
+            clip_id=source,
+            source_id=source,
+            source_uri="composed",
+            media=media,
+            split=self.split,
+            frame_times=[at / 4 for at in range(len(frames))],
+            frames=list(frames),
+            embeddings=[self._vectors.get(frame, [0.0]) for frame in frames],  # The sampler never reads a photo's.
+            audio=audio,
+            preview=None,
+            language=None,
+            words=[],
+            evidence=[],
+            tracks=[],
+        )
+        unscored = Relevance([0.0] * len(frames), []) if frames else None
+        text = {"instruction": instruction, "response": response, "modalities": modalities, "relevance": unscored}
+        known = {
+            "id": source,
+            "split": self.split,
+            "clip_id": source,
+            "evidence_ids": [],
+            "provenance": Provenance("composed", []),
+        }
+        self.rows += [("clips", clip), (kind, Record(kind=kind, task=task, **text, **known, **fields))]
+
+    def shuffled(self, wanted, others):
+        """Four stretches of eight frames, and where the wanted one went."""
+        place, parts = self.draw.randrange(4), list(others)
+        parts.insert(place, wanted)
+        return [part[at * len(part) // 8] for part in parts for at in range(8)], list(range(8 * place, 8 * place + 8))
+
+
+def _faces(split: str) -> dict[str, list[bytes]]:
+    found = defaultdict(list)
+    for picture, label in labelled.fer_pictures("train" if split == "train" else "validation"):
+        jpeg = io.BytesIO()
+        Image.fromarray(picture).save(jpeg, "JPEG", quality=95)
+        found[label].append(jpeg.getvalue())
+    return found
+
+
+def _voices(split: str, count: int) -> dict[str, list[bytes]]:
+    files = [row for row in labelled.ravdess_files() if (row[2] in labelled.FITTING_ACTORS) == (split == "train")]
+    found = defaultdict(list)
+    for path, label, _ in random.Random(0).sample(files, len(files)):
+        if len(found[label]) < count:
+            (samples, rate), flac = soundfile.read(path, dtype="float32"), io.BytesIO()
+            if spans := speech_spans(samples):
+                samples = samples[int(spans[0].start * rate) : int(spans[-1].end * rate)]
+            soundfile.write(flac, samples, rate, format="FLAC")
+            found[label].append(flac.getvalue())
+    return found
+
+
+def _rows(split: str, tower: ImageTower, sizes: tuple[int, ...]) -> list:
+    photos, sounds, pool, joints, samplers = sizes
+    composer, faces, voices = _Composer(split, tower), _faces(split), _voices(split, sounds)
+    described = footage.FITTING if split == "train" else footage.HELD_OUT
+    scenes = {name: footage.whole_clip(footage.video(name)).decoded.frames[4::8] for name in described}
+
+    for label in EMOTIONS:
+        for face in faces[label][:photos]:
+            composer.add("traits", "face", "Name the emotion on this face.", label, ["image"], [face], label=label)
+        for voice in voices[label]:
+            composer.add(
+                "traits", "voice", "Name the emotion in this voice.", label, ["audio"], audio=voice, label=label
+            )
+    for number in range(joints):
+        label = FOUR[number % 4]
+        face = faces[label][photos * (split == "test") + number // 4 % pool]
+        frames, span = composer.shuffled([face], [scenes[composer.draw.choice(_FACELESS[split])] for _ in range(3)])
+        voice = composer.draw.choice(voices[composer.draw.choice(EMOTIONS)])  # Unrelated to the face, so no help.
+        question, fields = (
+            "Name the emotion on the face in this video.",
+            {"target_frames": span, "options": FOUR, "answer_index": number % 4},
+        )
+        composer.add("joint", "face", question, label, ["video", "audio"], frames, voice, **fields)
+        if split == "train" and number % 7 == 0:
+            composer.add("sampler", "face", question, label, ["video"], frames, target_frames=span)
+    for number in range(samplers):
+        name = list(described)[number % len(described)]
+        others = composer.draw.sample([other for other in described if other != name], 3)
+        frames, span = composer.shuffled(scenes[name], [scenes[other] for other in others])
+        thing, description = described[name]
+        composer.add(
+            "sampler",
+            "descriptive",
+            f"Describe the part with {thing}.",
+            description,
+            ["video"],
+            frames,
+            target_frames=span,
+        )
+    return composer.rows
+
+
+def compose_dataset(out: str, sizes: dict[str, tuple[int, ...]] = SIZES) -> None:
+    store, tower = work_store(out), ImageTower(labelled.FACE_ENCODER)
+    shards = [
+        shard
+        for split in sizes
+        for shard in stage_rows(f"{split}-00000", split, _rows(split, tower, sizes[split]), store)[0]
+    ]
+    checksum = digest([(shard.path, shard.sha256) for shard in shards])
+    manifest = Manifest(FORMAT_VERSION, checksum, {}, {"frames": revision(labelled.FACE_ENCODER)}, {}, shards)
+    publish(out, store, manifest, {"failures.jsonl": b""}, [])

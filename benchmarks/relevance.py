@@ -1,0 +1,80 @@
+"""Share of the 8 kept frames inside the right span, on composites of four real clips with unrelated real speech."""
+
+import random
+
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks import footage
+from benchmarks.shared import MEDIA, print_table
+from gift.pipelines.settings import Settings
+from gift.schemas.statistics import mean_of
+from gift.transforms.embed import embed_frames
+from gift.transforms.models.clip_towers import ImageTower
+from gift.transforms.score import Scene, Scorer, select_frames
+from gift.transforms.transcribe.stage import Transcribe
+
+# Model-labelled questions on what each passage says. They quote nothing, and half of them paraphrase.
+SAID = {
+    "LJ001-0001.flac": "How does the speaker look while comparing printing with other crafts?",
+    "LJ001-0003.flac": "Who is on screen when China comes up?",
+    "LJ001-0005.flac": "What happens during the remark on movable type made of metal?",
+    "LJ001-0007.flac": "What is shown while the first printed Bible is mentioned?",
+    "1089-134686-0000.flac": "How do they look while talking about food?",
+    "1089-134691-0001.flac": "What is seen when someone's impatience is described?",
+}
+_STRETCH = 10.0
+
+
+def composites(count, tower, settings):
+    """Each stretch has 8 of the 32 frames. The speech is dealt out apart from the pictures, so neither gives the other away."""
+    described, draw = footage.FITTING | footage.HELD_OUT, random.Random(0)
+    vectors = {
+        name: embed_frames(tower, footage.whole_clip(footage.video(name)).decoded.frames[2::4]) for name in described
+    }
+    lines = {
+        name: footage.whole_clip(MEDIA / "speech" / name, Transcribe(settings.transcribe)).transcript.utterances
+        for name in SAID
+    }
+    for _ in range(count):
+        seen, said = draw.sample(list(described), 4), draw.sample(list(SAID), 4)
+        spoken = [
+            replace(u, start=u.start + _STRETCH * at, end=u.end + _STRETCH * at)
+            for at, name in enumerate(said)
+            for u in lines[name]
+        ]
+        scene = Scene(
+            (np.arange(32) + 0.5) * _STRETCH / 8, np.concatenate([vectors[name] for name in seen]), spoken, []
+        )
+        at, other = draw.randrange(4), draw.randrange(4)
+        yield (
+            scene,
+            [
+                ("seen", f"What happens in the part with {described[seen[at]][0]}?", at),
+                ("said", SAID[said[other]], other),
+            ],
+        )
+
+
+def measure(count=60, exact=False):
+    settings = Settings()
+    embed = replace(settings.embed, exact=exact)
+    scorer, shares = Scorer(embed, settings.score), {}
+    for scene, questions in composites(count, ImageTower(embed.model, exact=exact), settings):
+        for about, text, stretch in questions:
+            choices = {
+                "uniform": range(2, 32, 4),
+                "CLIP top-k": np.argsort(-scene.embeddings @ scorer.text_tower([text])[0])[:8],
+                "gift": select_frames(scorer(scene, [text])[0], scene.times, 8),
+            }
+            for method, frames in choices.items():
+                shares.setdefault(about, {}).setdefault(method, []).append(
+                    np.mean([at // 8 == stretch for at in frames])
+                )
+    return [
+        {"question on what is": about} | {m: str(mean_of(own)) for m, own in by.items()} for about, by in shares.items()
+    ]
+
+
+if __name__ == "__main__":
+    print_table(measure())

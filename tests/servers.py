@@ -1,0 +1,97 @@
+"""Real servers on loopback, started and stopped by the tests."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import time
+
+import httpx
+
+from gift.transforms.models.cache import cached_folder
+from gift.transforms.models.conda import conda_programs
+from gift.transforms.models.hub import locate
+
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+KEY = "test-key-3141"
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in sockets]
+
+
+@contextlib.contextmanager
+def running(command, log, ready_url, **options):
+    with (
+        open(log, "ab") as output,
+        subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options) as process,
+    ):
+        try:
+            wait_until(lambda: process.poll() is not None or _answers(ready_url))
+            assert process.poll() is None, log.read_text()[-2000:]
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+def _answers(url):
+    try:
+        return httpx.get(url, timeout=2).status_code < 500
+    except httpx.TransportError:
+        return False
+
+
+@contextlib.contextmanager
+def llama_server(folder):
+    model, (port,) = cached_folder("tests/gguf", _write_gguf) / "model.gguf", free_ports(1)
+    command = [conda_programs("llama.cpp=*=cpu*") / "llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
+    with running(
+        [*command, "-c", 4096, "-np", 2, "--api-key", KEY], folder / "llama.log", f"http://127.0.0.1:{port}/health"
+    ):
+        yield f"http://127.0.0.1:{port}/v1"
+
+
+def _write_gguf(folder):
+    import gguf
+    from safetensors.torch import load_file
+
+    source = locate(CHAT_MODEL)
+    config, writer = json.loads((source / "config.json").read_text()), gguf.GGUFWriter(folder / "model.gguf", "llama")
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(config["rope_theta"])
+    tokenizer = json.loads((source / "tokenizer.json").read_text())
+    tokens = sorted(tokenizer["model"]["vocab"], key=tokenizer["model"]["vocab"].get)
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list(tokens)
+    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
+    gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    for name, tensor in load_file(source / "model.safetensors").items():
+        if "q_proj" in name or "k_proj" in name:  # llama.cpp pairs rotary dimensions side by side.
+            half = config["hidden_size"] // config["num_attention_heads"] // 2
+            tensor = tensor.reshape(-1, 2, half, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+        writer.add_tensor(
+            names.get_name(name, try_suffixes=[".weight"]),
+            (tensor.half() if tensor.ndim > 1 else tensor.float()).numpy(),
+        )
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
