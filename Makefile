@@ -5,9 +5,9 @@ PRESET ?= tiny
 BIN := .venv/bin
 READY := .venv/.ready
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
-export VIDEOS QUESTIONS OUT RUN RUNNER PRESET
+export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES
 
-.PHONY: help dataset train test test-fast test-flink check lint heads bench figures screenshot lock
+.PHONY: help dataset train test test-fast check lint heads screenshot lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
@@ -16,21 +16,22 @@ $(READY): requirements.txt pyproject.toml setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gift needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt uv
-	$(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --constraint requirements.txt --editable '.[dev,aws,gcp]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --system-certs --python $(BIN)/python --constraint requirements.txt --editable '.[dev,aws,gcp]'
 	touch $@
 
-dataset: $(READY) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=flink|dataflow] [ARGS=...]
+dataset: $(READY) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=name] [ARGS=...]
 	@$(BIN)/gift build "$${VIDEOS:-demo:}" --out "$$OUT" $${QUESTIONS:+--questions "$$QUESTIONS"} $${RUNNER:+--runner "$$RUNNER"} $(ARGS)
 
-train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [PRESET=tiny|base|paper] [ARGS=...]
+train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [PRESET=tiny|base|paper] [PROCESSES=n] [ARGS=...]
 	@case "$$OUT" in *://*) ;; *) test -e "$$OUT/manifest.json" || $(MAKE) dataset ARGS= ;; esac
-	@$(BIN)/gift train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
+	@$(BIN)/python $${PROCESSES:+-m torch.distributed.run --standalone --nproc-per-node "$$PROCESSES"} -m gift \
+		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
 
 test: $(READY) ## Run the tests, real models included
-	$(BIN)/pytest -m 'not flink' $(ARGS)
+	$(BIN)/pytest $(ARGS)
 
 test-fast: $(READY) ## Run the tests that need no model
-	$(BIN)/pytest -m 'not flink and not models' $(ARGS)
+	$(BIN)/pytest -m 'not models' $(ARGS)
 
 lint: $(READY) ## Run ruff, mypy and the import-direction check
 	$(BIN)/ruff check .
@@ -44,6 +45,10 @@ check: lint test ## All that CI runs
 
 heads: $(READY) ## Fit the built-in face, voice and word heads again
 	$(BIN)/python -m benchmarks.fit_heads
+
+screenshot: $(READY) ## Make the README's picture from the demo corpus
+	$(BIN)/gift build demo: --out out/demo
+	$(BIN)/python -m benchmarks.screenshot out/demo docs/review.png
 
 lock: $(READY) ## Pin every dependency in requirements.txt
 	$(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml -o requirements.txt

@@ -8,13 +8,12 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from benchmarks.shared import print_table
+from benchmarks.writers import case_of
 from gift import Dataset
 from gift.schemas.statistics import proportion
 from gift.schemas.types import Rejected
 from gift.transforms import terms
-from gift.transforms.elements import Question
 from gift.transforms.settings import VerifySettings
-from gift.transforms.verify.grounding import Case
 from gift.transforms.verify.stage import lazy_judge, verify_record
 
 EMOTIONS = ["happy", "sad", "angry", "fearful", "disgusted", "surprised", "neutral"]
@@ -67,23 +66,8 @@ def measure(dataset):
     outcomes = defaultdict(list)
 
     def is_kept(record, response):
-        clip, inference = clips[record.clip_id], record.response.partition("Inferred: ")[2]
-        case = Case(
-            replace(record, response=response),
-            clip,
-            {e.id: e for e in clip.evidence},
-            " ".join(w.text for w in clip.words),
-            [],
-        )
-        question = Question(
-            kind=record.kind,
-            task=record.task,
-            text=record.instruction,
-            modalities=[],
-            evidence_ids=[],
-            answer=record.answer,
-            inference=inference,
-        )
+        case, question = case_of(record, clips[record.clip_id])
+        case.record = replace(record, response=response)
         return not isinstance(verify_record(case, question, judge, settings.entailment), Rejected)
 
     for record in records:

@@ -7,7 +7,7 @@ UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Thai, Japan
 
 
 def join_words(words: Iterable[str]) -> str:
-    return re.sub(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])", "", " ".join(words))
+    return re.sub(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}]|-\\w)", "", " ".join(words))
 
 
 def split_words(text: str) -> list[str]:
@@ -25,4 +25,4 @@ def seconds(time: float) -> str:
 
 def quoted(text: str) -> str:
     """Curly quotes mark users' text in a record, so any inside it become straight."""
-    return "“" + re.sub("[“”]", '"', text).strip() + "”"
+    return "“" + re.sub("[“”]", '"', text).strip().rstrip(",;，") + "”"

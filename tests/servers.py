@@ -53,7 +53,7 @@ def _answers(url):
 @contextlib.contextmanager
 def llama_server(folder):
     model, (port,) = cached_folder("tests/gguf", _write_gguf) / "model.gguf", free_ports(1)
-    command = [conda_programs("llama.cpp=*=cpu*") / "llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
+    command = [conda_programs("llama.cpp * cpu*") / "llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
     with running(
         [*command, "-c", 4096, "-np", 2, "--api-key", KEY], folder / "llama.log", f"http://127.0.0.1:{port}/health"
     ):

@@ -10,7 +10,7 @@ from gift import Dataset, build, forget
 from gift.demo import demo_corpus
 from gift.schemas.integrity import find_faults
 from tests.making import GIFT, ffmpeg, gift, gift_json, pattern
-from tests.servers import wait_until
+from tests.servers import free_ports, wait_until
 
 pytestmark = pytest.mark.models
 EXAMPLE = f"{Path(__file__).parents[1]}/examples/lighting.py:Lighting"
@@ -119,6 +119,20 @@ def test_subtitles_questions_labels_photos_and_audio(built, tmp_path):
         find_faults(dataset)
     )
     assert "“Voilà the café bill.”" in given["imported", "video", "text"].response
+
+
+def test_a_dry_run_estimates_tokens_and_sends_nothing(built, again):
+    endpoint = {
+        "generate.writer": "endpoint",
+        "endpoint.url": f"http://127.0.0.1:{free_ports(1)[0]}/v1",
+        "endpoint.input_price": 2,
+    }
+    flags = [word for key, value in endpoint.items() for word in ("--set", f"{key}={value}")]
+    forecast = gift_json("build", built / "in", "--out", again, "--dry-run", *FLAGS, *flags)
+    assert (forecast["files"], forecast["clips"]) == (3, 2) and forecast["cost"] == 2 * forecast[
+        "prompt_tokens"
+    ] / 1e6 > 0
+    assert 0.5 < forecast["dataset_bytes"] / sum(shard.bytes for shard in Dataset(again).manifest.files) < 2
 
 
 def test_a_missing_model_stops_the_run_at_once(built, tmp_path):

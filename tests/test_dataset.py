@@ -56,7 +56,7 @@ def test_datasets_duckdb_and_pandas_read_the_shards(synthetic, tmp_path):
     query = (
         f"select count(*) from '{synthetic}/records/joint/*.parquet' join '{synthetic}/clips/*.parquet' using (clip_id)"
     )
-    assert duckdb.sql(query).fetchone() == (expected,)
+    assert duckdb.sql(query).fetchall() == [(expected,)]
     assert pq.ParquetFile(next(Path(synthetic).glob("clips/*"))).metadata.row_group(0).column(0).compression == "ZSTD"
 
 

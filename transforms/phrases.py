@@ -6,12 +6,11 @@ from gift.schemas.types import Evidence, Timed
 NOUNS = {"happy": "happiness", "sad": "sadness", "angry": "anger", "fearful": "fear"}
 NOUNS |= {"disgusted": "disgust", "surprised": "surprise"}
 CUE_NOUNS = {"smiling": "a smile", "brows raised": "raised brows", "brows lowered": "lowered brows"}
-CUE_NOUNS |= {"mouth open": "an open mouth", "head turned to the left": "the head turned to the left"}
-CUE_NOUNS |= {"head turned to the right": "the head turned to the right"}
+CUE_NOUNS |= {"mouth open": "an open mouth"}
 PROSODY = {"higher": "higher in pitch", "lower": "lower in pitch"}
 PROSODY |= {label: label for label in ("louder", "quieter", "faster", "slower")}
 
-WHEN = ["from {start} to {end}", "between {start} and {end}", "over the stretch from {start} to {end}"]
+WHEN = ["from {start} to {end}", "between {start} and {end}"]
 FACE = [
     "{who} looks {label}",
     "{who} shows {a_label} expression",
@@ -20,7 +19,8 @@ FACE = [
     "the expression of {who} reads as {label}",
     "{who} wears {a_label} expression",
 ]
-FACE_CUE = ["{who} shows {cue}", "{who} is seen with {cue}", "{cue} can be seen on {who}"]
+FACE_CUE = ["{who} shows {cue}", "{who} is seen with {cue}", "the picture shows {who} with {cue}"]
+HEAD = ["{who} has their {label} of the frame", "{who} is seen with their {label} of the frame"]
 VOICE = [
     "{who} sounds {label}",
     "{who} speaks in {a_label} tone",
@@ -103,6 +103,7 @@ def wordings(item: Evidence, who: str) -> list[str]:
     options = {
         ("face", "emotion"): FACE,
         ("face", "presence"): PRESENCE,
+        ("face", "head"): HEAD,
         ("voice", "emotion"): VOICE,
         ("voice", "turn"): TURN,
         ("voice", "pause"): PAUSE,

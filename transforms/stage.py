@@ -1,6 +1,7 @@
 """A per-clip stage, and the Beam transform that caches, counts and guards it."""
 
 import functools
+import time
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -55,7 +56,7 @@ class CachedStage:
 
     def __init__(self, stage: Stage, store: Store) -> None:
         self.stage, self._store = stage, store
-        self.revisions = stage.revisions()
+        self.revisions, self.loading_seconds = stage.revisions(), 0.0
         self._key = digest(stage.name, stage.version, stage.settings, self.revisions)
 
     def __call__(self, ref: ClipRef) -> ClipRef:
@@ -87,7 +88,9 @@ class CachedStage:
         if (found := self.stage.revisions()) != self.revisions:
             raise SetupError(f"This worker has {found}, but the run began with {self.revisions}. Pin NAME@REVISION.")
         try:
-            return self.stage.load()
+            began, models = time.monotonic(), self.stage.load()
+            self.loading_seconds += time.monotonic() - began
+            return models
         except GiftError:
             raise
         except Exception as error:  # Whatever it is, it would recur on every clip.

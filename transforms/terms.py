@@ -73,7 +73,7 @@ def unquoted(text: str) -> str:
 
 
 def quotes_in(text: str) -> list[str]:
-    return [curly or straight for curly, straight in QUOTE.findall(text)]
+    return [curly or straight for curly, straight in QUOTE.findall(text) if (curly or straight).strip()]
 
 
 def labels_in(text: str) -> set[str]:

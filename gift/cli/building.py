@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from gift.cli.options import echo_json, json_option, settings_options, stacked
-from gift.cli.summary import echo_summary
+from gift.cli.summary import echo_forecast, echo_summary
 from gift.pipelines.stages import STAGES
 
 _run_options = stacked(
@@ -28,12 +28,23 @@ _source_options = stacked(
 @click.option(
     "--until", type=click.Choice([*STAGES, "train"]), default="shard", metavar="STAGE", help="The last stage to run."
 )
+@click.option(
+    "--dry-run", is_flag=True, help="Estimate time, storage and tokens from a sample, and build nothing more."
+)
 @_run_options
-def build(until: str, **options: Any) -> None:
+def build(until: str, dry_run: bool, **options: Any) -> None:
     """Build a dataset from a file, folder, glob, bucket or manifest.
 
     SOURCE `demo:` is a small corpus that gift fetches. `--until train` also trains the tiny preset, under DIR/run.
     """
+    if dry_run:
+        from gift.pipelines.estimate import forecast
+        from gift.transforms import storage
+
+        (echo_json if options["as_json"] else echo_forecast)(
+            forecast(_new_plan(options), storage.absolute(options["out"]))
+        )
+        return
     if until == "train" and "://" in options["out"]:
         raise click.UsageError("--until train needs a local --out. For a bucket, run `gift train` afterwards.")
     _run(_new_plan(options), "shard" if until == "train" else until, options)

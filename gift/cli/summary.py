@@ -9,6 +9,7 @@ from gift.pipelines.stages import STAGES
 
 if TYPE_CHECKING:
     from gift.pipelines.build import Summary
+    from gift.pipelines.estimate import Forecast
 
 
 def echo_summary(summary: "Summary") -> None:
@@ -38,6 +39,28 @@ def echo_summary(summary: "Summary") -> None:
     if following.startswith("review") and "://" in out:
         following = f"validate {out}"
     click.echo(f"Next: gift {following}")
+
+
+def echo_forecast(forecast: "Forecast") -> None:
+    click.echo(f"Estimated for {forecast.files} files, from a sample of {forecast.sampled}")
+    click.echo(f"  media    {forecast.clips} clips, {_duration(forecast.media_seconds)}")
+    click.echo(
+        f"  time     {_duration(sum(forecast.seconds.values()))} on this machine; stages already cached count as free"
+    )
+    click.echo(
+        f"  storage  {forecast.dataset_bytes / 1e9:.2f} GB of shards, and {forecast.work_bytes / 1e9:.2f} GB of cache"
+    )
+    if forecast.prompt_tokens:
+        tokens = f"{forecast.prompt_tokens:,} in, at most {forecast.reply_tokens:,} out"
+        price = (
+            f"at most {forecast.cost:.2f}" if forecast.cost else "unknown; set endpoint.input_price and output_price"
+        )
+        click.echo(f"  tokens   {tokens}\n  cost     {price}")
+    click.echo("Next: the same command without --dry-run")
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 3600:,.1f} hours" if seconds > 5400 else f"{seconds / 60:.1f} minutes"
 
 
 def _breakdown(counts: dict[str, float]) -> str:

@@ -24,10 +24,27 @@ def merge_evidence(perceived: Sequence[Evidence], labelled: Sequence[Evidence], 
     if any(label.modality == "words" and label.quote for label in labels):
         outranked |= {("words", "line"), ("words", "sentiment"), ("words", "emotion")}
     labels = _placed(labels, perceived)
-    kept = [item for item in perceived if (item.modality, item.cue) not in outranked]
+    kept = [e for e in perceived if (e.modality, e.cue) not in outranked and not _may_be_speech(e, perceived)]
+    doubted = [e for e in perceived if e.label == "happy" and _may_be_speech(e, perceived)]
+    kept = [
+        e for e in kept if not (e.cue == "smile" and any(d.person == e.person and d.overlap(e) > 0 for d in doubted))
+    ]
     turns = [item for item in kept if item.cue == "turn"]
     items = {item.id: item for item in _with_ids([*(_attributed(item, turns) for item in kept), *labels], clip)}
     return sorted(items.values(), key=lambda item: (item.start, item.modality, item.cue, item.id))
+
+
+def _may_be_speech(item: Evidence, perceived: Sequence[Evidence]) -> bool:
+    """Talking bares teeth and rounds lips. While someone may be talking, an expression must last, or show a smile."""
+    if (item.modality, item.cue) != ("face", "emotion") or item.label == "neutral":
+        return False
+
+    def covered(cue: str, people: tuple[str | None, ...]) -> float:
+        return sum(max(0, item.overlap(e)) for e in perceived if e.cue == cue and e.person in people)
+
+    if covered("turn", (item.person, None)) <= 0.5 * item.seconds:
+        return False
+    return covered("smile", (item.person,)) < 0.35 * item.seconds if item.label == "happy" else item.seconds < 1.5
 
 
 def _placed(labels: Sequence[Evidence], perceived: Sequence[Evidence]) -> list[Evidence]:

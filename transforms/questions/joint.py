@@ -122,7 +122,7 @@ def said_when(facts: Facts) -> Iterator[Question]:
         wordings = [text.format(who=face.place, label=face.label) for text in _SAID_WHEN]
         turns = [turn for turn in facts.of("voice", "turn") if turn.overlap(face) > 0.1]
         lines = [line for line in facts.lines if line.overlap(face) > 0.1]
-        if len(lines) == len(turns) == 1 and lines[0].overlap(face) >= 0.5 * face.seconds:
+        if len(lines) == len(turns) == 1 and lines[0].overlap(face) >= max(0.5 * face.seconds, 0.25 * lines[0].seconds):
             answer, inference = phrases.sentence(heard(lines[0])), "The look and the words belong to the same moment."
             yield _ask(facts, "said_when", wordings, [face, *lines], answer, inference, target=face)
         elif absent := _absence(facts, NO_SPEECH):
@@ -240,9 +240,12 @@ def why(facts: Facts) -> Iterator[Question]:
         ]
         if near := triggers(facts, face):
             own = near[0].person == face.person
-            answer = phrases.sentence(
-                f"it may {'go with their own line,' if own else 'be a response to'} {heard(near[0])}"
+            cause = (
+                f"go with their own words, {quoted(near[0].quote or '')}"
+                if own
+                else f"be a response to {heard(near[0])}"
             )
+            answer = phrases.sentence(f"it may {cause}")
             inference = "The timing fits, but the clip cannot prove the cause."
             target = Span(near[0].start, face.start + 1)
             yield _ask(facts, "why", wordings, [face, *facts.cues_of(face), near[0]], answer, inference, target=target)

@@ -15,7 +15,7 @@ def descriptive(facts: Facts) -> Iterator[Question]:
     for setting in facts.of("scene", "setting")[:1]:
         labels = {item.label for item in facts.expressions}
         shown = [max(facts.expressions, key=lambda item: item.seconds)] if len(labels) == 1 else []
-        if details := [*facts.of("scene", "action")[:1], *shown]:
+        if details := [item for item in (*facts.of("scene", "action")[:1], *shown) if item.overlap(setting) > 0.3]:
             wordings = [
                 f"Find the part with {setting.label} in the background. What does it show?",
                 f"Describe what happens where the background is {setting.label}.",

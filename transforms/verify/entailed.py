@@ -15,6 +15,7 @@ from gift.transforms.verify.grounding import Case
 
 Judge = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 _DENIAL = re.compile(r"\b(?:not|no|never|nor|without|nobody|nothing)\b|n't")
+_STOCK_REASONS = re.compile("|".join(re.escape(why) for views in REACTIONS.values() for _, _, why in views))
 _HEDGE = re.compile(r"\b(?:may|might|could|perhaps|possibly|seems?|suggests?)\b")
 
 
@@ -47,7 +48,7 @@ def free_sentences(case: Case, question: Question) -> list[str]:
     known = words | set(plain_words(facts))
     free = []
     for sentence in case.sentences:
-        own = terms.unquoted(sentence)
+        own = _STOCK_REASONS.sub("", terms.unquoted(sentence))
         absent = any(item.cue == "absence" and item.label in own for item in case.cited)
         novel = any(word not in known and not word.isdigit() for word in plain_words(own))
         if _key(sentence) not in sentences | asked and (novel or (_DENIAL.search(own) and not absent)):

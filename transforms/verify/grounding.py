@@ -32,7 +32,11 @@ class Case:
     @cached_property
     def response(self) -> str:
         record = self.record
-        text = " ".join(f"{r.view}: {r.reason}." for r in record.reactions) if record.reactions else record.response
+        text = (
+            " ".join(f"{r.view[:1].upper()}{r.view[1:]}: {r.reason}." for r in record.reactions)
+            if record.reactions
+            else record.response
+        )
         return self._without_given(text)
 
     @cached_property

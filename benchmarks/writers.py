@@ -1,0 +1,68 @@
+"""Each writer on the same questions: how many records pass the verifier, and how varied those are.
+
+`python -m benchmarks.writers DIR [MODEL ...]`, on a built dataset.
+"""
+
+import sys
+import time
+
+from msgspec.structs import replace
+
+from benchmarks.shared import print_table
+from gift import Dataset
+from gift.schemas.identity import fraction
+from gift.schemas.text import plain_words
+from gift.schemas.types import Rejected
+from gift.transforms.elements import Question
+from gift.transforms.generate.composer import Composer
+from gift.transforms.generate.local import LocalWriter
+from gift.transforms.generate.prompting import read_prompts
+from gift.transforms.generate.writer import Brief, Draft
+from gift.transforms.settings import GenerateSettings, VerifySettings
+from gift.transforms.terms import unquoted
+from gift.transforms.verify.grounding import Case
+from gift.transforms.verify.stage import lazy_judge, verify_record
+
+COUNT = 12
+
+
+def case_of(record, clip):
+    """A stored record as the verifier and the writers first met it."""
+    fields = {name: getattr(record, name) for name in ("kind", "task", "modalities", "evidence_ids", "answer")}
+    question = Question(text=record.instruction, inference=record.response.partition("Inferred: ")[2] or None, **fields)
+    return Case(
+        record, clip, {item.id: item for item in clip.evidence}, " ".join(word.text for word in clip.words), []
+    ), question
+
+
+def row(name, writer, cases):
+    briefs = [Brief(case.record.clip_id, question, case.cited, [], True, False, "") for case, question in cases]
+    began, drafts, settings = time.monotonic(), writer.write(briefs), VerifySettings()
+    seconds, kept = time.monotonic() - began, []
+    for (case, question), draft in zip(cases, drafts, strict=True):
+        if isinstance(draft, Draft):
+            rewritten = Case(
+                replace(case.record, response=draft.response), case.clip, case.evidence, case.transcript, []
+            )
+            verdict = verify_record(rewritten, question, lazy_judge(settings.model), settings.entailment)
+            kept += [] if isinstance(verdict, Rejected) else [plain_words(unquoted(draft.response))]
+            print(name, getattr(verdict, "reason", "kept"), draft.response, file=sys.stderr)
+    pairs = [pair for words in kept for pair in zip(words, words[1:], strict=False)]
+    return {
+        "writer": name,
+        "kept": f"{len(kept)} of {len(cases)}",
+        "distinct word pairs": len(set(pairs)),
+        "seconds a record": seconds / len(cases),
+    }
+
+
+if __name__ == "__main__":
+    dataset = Dataset(sys.argv[1])
+    records = sorted(
+        (record for record in dataset.records("joint") if not record.options), key=lambda record: fraction(record.id)
+    )
+    cases = [case_of(record, dataset.clip(record.clip_id)) for record in records[:COUNT]]
+    rows = [row("composer", Composer(), cases)]
+    for model in sys.argv[2:] or [GenerateSettings().model]:
+        rows.append(row(model, LocalWriter(GenerateSettings(model=model, max_tokens=80), read_prompts(None)), cases))
+    print_table(rows)
