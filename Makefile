@@ -7,7 +7,7 @@ READY := .venv/.ready
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES
 
-.PHONY: help dataset train test test-fast check lint heads screenshot lock
+.PHONY: help dataset train test test-fast test-flink check lint heads screenshot lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
@@ -19,7 +19,7 @@ $(READY): requirements.txt pyproject.toml setup.py
 	$(BIN)/uv pip install --quiet --compile-bytecode --system-certs --python $(BIN)/python --constraint requirements.txt --editable '.[dev,aws,gcp]'
 	touch $@
 
-dataset: $(READY) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=name] [ARGS=...]
+dataset: $(READY) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=flink|dataflow] [ARGS=...]
 	@$(BIN)/gift build "$${VIDEOS:-demo:}" --out "$$OUT" $${QUESTIONS:+--questions "$$QUESTIONS"} $${RUNNER:+--runner "$$RUNNER"} $(ARGS)
 
 train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [PRESET=tiny|base|paper] [PROCESSES=n] [ARGS=...]
@@ -28,10 +28,13 @@ train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [
 		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
 
 test: $(READY) ## Run the tests, real models included
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -m 'not flink' $(ARGS)
 
 test-fast: $(READY) ## Run the tests that need no model
-	$(BIN)/pytest -m 'not models' $(ARGS)
+	$(BIN)/pytest -m 'not flink and not models' $(ARGS)
+
+test-flink: $(READY) ## Run the graph on Flink, from the built wheel, over a real S3 server; needs Java and Maven
+	$(BIN)/pytest -m flink $(ARGS)
 
 lint: $(READY) ## Run ruff, mypy and the import-direction check
 	$(BIN)/ruff check .
@@ -39,7 +42,7 @@ lint: $(READY) ## Run ruff, mypy and the import-direction check
 	@# Neither tool follows setup.py's mapping, so they get the package as it installs.
 	rm -rf build/tree && mkdir -p build/tree && cp -R gift build/tree/ && cp -R pipelines transforms schemas model build/tree/gift/
 	cd build/tree && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gift
-	cd build/tree && ../../$(BIN)/lint-imports --no-cache --config ../../pyproject.toml
+	cd build/tree && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
 check: lint test ## All that CI runs
 

@@ -1,4 +1,4 @@
-"""Does VEGAS learn? Trains the tiny preset on composed clips, and measures each stage on held-out people and sources."""
+"""Trains the tiny preset on composed clips, and measures each stage on held-out people and sources."""
 
 import shutil
 import time
@@ -65,6 +65,8 @@ def main():
 
     for stale in (run, folder / "answer-only"):
         shutil.rmtree(stale, ignore_errors=True)
+        stale.mkdir()
+        (stale / "cache").symlink_to(scratch("learning/features"))
     train(dataset, run, settings, until="sampler")
     model, features = opened(run, dataset)
     note("frames in the span, uniform", frames_in_span(model, features, dataset, "uniform"))
@@ -80,7 +82,6 @@ def main():
         note(f"joint accuracy, {condition}", estimate)
     for condition in ("question alone", "all, video swapped"):
         note(f"`all` ahead of {condition}", result.gains["multiple choice"][condition])
-    shutil.copytree(run / "cache", folder / "answer-only/cache")
     train(dataset, folder / "answer-only", replace(settings, target_weight=0.0), until="sampler")
     note(
         "frames in the span, by the answer's loss alone",

@@ -26,12 +26,15 @@ SAID = {
 _STRETCH = 10.0
 
 
+def eight_frames(name):
+    frames = footage.whole_clip(footage.video(name)).decoded.frames
+    return [frames[(2 * at + 1) * len(frames) // 16] for at in range(8)]
+
+
 def composites(count, tower, settings):
-    """Each stretch has 8 of the 32 frames. The speech is dealt out apart from the pictures, so neither gives the other away."""
+    """Each stretch has 8 of the 32 frames. The speech is dealt out apart from the pictures."""
     described, draw = footage.FITTING | footage.HELD_OUT, random.Random(0)
-    vectors = {
-        name: embed_frames(tower, footage.whole_clip(footage.video(name)).decoded.frames[2::4]) for name in described
-    }
+    vectors = {name: embed_frames(tower, eight_frames(name)) for name in described}
     lines = {
         name: footage.whole_clip(MEDIA / "speech" / name, Transcribe(settings.transcribe)).transcript.utterances
         for name in SAID

@@ -1,4 +1,4 @@
-"""Plants errors in a built dataset's records, and counts how many the verifier catches: `python -m benchmarks.verifier DIR`."""
+"""Plants errors in a dataset's records, and counts those that are caught: `python -m benchmarks.verifier DIR`."""
 
 import random
 import re

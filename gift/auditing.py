@@ -25,10 +25,11 @@ def audit(
 ) -> Audit:
     """What predictors that never see the video score on a dataset folder or a question file.
 
-    `train` is a question file to fit the text-only model on; a file named like the target's, with `train` for its split,
-    is used by default. `hard` is a JSONL file to write the questions to that every blind predictor fails.
+    `train` is a question file to fit the text-only model on; by default, the training file beside the target.
+    `hard` is a JSONL file to write the questions to that every blind predictor fails.
     """
-    name, problems = os.fspath(target), []
+    name = os.fspath(target)
+    problems: list[str] = []
     if storage.exists(storage.join(storage.absolute(name), "manifest.json")):
         items = dataset_items(Dataset(name), _MOST_RECORDS)
     else:

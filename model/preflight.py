@@ -39,7 +39,7 @@ def check_memory(settings: TrainSettings, device: torch.device, weight_bytes: in
 
 
 def memory_needed(settings: TrainSettings, weight_bytes: int) -> int:
-    """An estimate in bytes: weights, trained parameters with Adam's state, activations, logits and the small encoders."""
+    """About, in bytes: weights, trained parameters with Adam's state, activations, logits and the small encoders."""
     sizes, config = settings.model, load("AutoConfig", settings.model.backbone)
     with torch.device("meta"):
         weights = transformers.AutoModelForImageTextToText.from_config(config).num_parameters()

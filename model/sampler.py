@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from gift.model.settings import SamplerSizes
 
 _TIE_BREAK = 1e-4
+_GATE_GAIN = 1500  # So that the gate opens before the transformer can learn a few sources by heart.
 
 
 class Hint(NamedTuple):
@@ -46,6 +47,6 @@ class Sampler(nn.Module):
             tokens = layer(tokens)
         learned = self.head(self.norm(tokens[0, : len(frames)]))[:, 0].float() / self.head.in_features**0.5
         match = frames.float() @ hint.pooled.float()
-        logits = learned + 200 * self.match_gate * (match - match.mean())
+        logits = learned + _GATE_GAIN * self.match_gate * (match - match.mean())
         even = torch.zeros_like(logits).index_fill(0, uniform_frames(len(frames), self.keep, logits.device), _TIE_BREAK)
         return logits + even

@@ -64,26 +64,30 @@ class TrainSettings(Section, frozen=True):
     seed: Annotated[int, about("Seeds new weights, the order of records and the noise.")] = 0
 
 
-def _for_gpu(model: ModelSizes, batch_size: int) -> TrainSettings:
-    rates = {"sampler": StagePlan(learning_rate=1e-4), "traits": StagePlan(learning_rate=1e-4)}
+def _for_gpu(backbone: str, image_size: int, lora_rank: int, batch_size: int) -> TrainSettings:
+    model = ModelSizes(
+        backbone=backbone,
+        image_size=image_size,
+        lora_rank=lora_rank,
+        audio_encoder="openai/whisper-small",
+        audio_tokens=32,
+        subtitle_tokens=512,
+        response_tokens=320,
+    )
     return TrainSettings(
         model=model,
+        sampler=StagePlan(learning_rate=1e-4),
+        traits=StagePlan(learning_rate=1e-4),
         joint=StagePlan(learning_rate=2e-4),
         batch_size=batch_size,
         accumulation=32 // batch_size,
         gradient_checkpointing=True,
         checkpoint_steps=200,
-        **rates,  # type: ignore[arg-type]
     )
 
 
-_LARGE = {"audio_encoder": "openai/whisper-small", "audio_tokens": 32, "subtitle_tokens": 512, "response_tokens": 320}
 PRESETS = {
     "tiny": TrainSettings(),
-    "base": _for_gpu(
-        ModelSizes(backbone="HuggingFaceTB/SmolVLM2-500M-Video-Instruct", image_size=512, lora_rank=32, **_LARGE), 4
-    ),  # type: ignore[arg-type]
-    "paper": _for_gpu(
-        ModelSizes(backbone="LanguageBind/Video-LLaVA-7B-hf", image_size=224, lora_rank=128, **_LARGE), 1
-    ),  # type: ignore[arg-type]
+    "base": _for_gpu("HuggingFaceTB/SmolVLM2-500M-Video-Instruct", image_size=512, lora_rank=32, batch_size=4),
+    "paper": _for_gpu("LanguageBind/Video-LLaVA-7B-hf", image_size=224, lora_rank=128, batch_size=1),
 }

@@ -80,7 +80,8 @@ class Vegas(nn.Module):
 
     def prompt(self, example: Example) -> Prompt:
         template, marks, words = self.backbone.template, self.backbone.marks, self.backbone.words
-        parts, logits, frames, text = [self._embed(marks(template.opening))], None, [], ""
+        parts, logits, text = [self._embed(marks(template.opening))], None, ""
+        frames: list[int] = []
         if example.pictures:
             patches, logits, frames = self._look(example)
             before, after = self._embed(marks(template.before_frame)), self._embed(marks(template.after_frame))
@@ -155,7 +156,8 @@ class Vegas(nn.Module):
                 lines.append([])
             lines[-1].append(word)
         times = [example.pictures.times[at] for at in frames] if example.pictures and example.pictures.times else [0.0]
-        room, kept = self.sizes.subtitle_tokens, []
+        room = self.sizes.subtitle_tokens
+        kept: list[tuple[float, str]] = []
         for line in sorted(lines, key=lambda line: min(max(line[0].start - t, t - line[-1].end) for t in times)):
             text = f"[{line[0].start:.1f} s] " * self.sizes.timestamps + join_words(word.text for word in line)
             if (room := room - len(self.backbone.words(text))) >= 0 or not kept:

@@ -1,9 +1,11 @@
 """Runs a plan: takes the output folder, runs the graph, and publishes what it made."""
 
+import sys
 import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +13,7 @@ from msgspec import Struct
 from gift.pipelines.graph import Outcome, Wiring, clip_stages, wire
 from gift.pipelines.lease import leased
 from gift.pipelines.plan import Plan, save_plan, work_store
-from gift.pipelines.runners import Counters, open_runner, run_pipeline
+from gift.pipelines.runners import Counters, check_reach, open_runner, run_pipeline, wired
 from gift.schemas.errors import GiftError, UsageError
 from gift.schemas.identity import digest
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, Decision, parse_log, standing
@@ -44,10 +46,16 @@ def run_plan(
     on_published: Callable[[Summary], None] = lambda summary: None,
 ) -> Summary:
     began, store, run = time.monotonic(), work_store(out), f"runs/{uuid.uuid4().hex}"
+    check_reach(runner, beam_options, [plan.source, out, *(file.uri for file in plan.annotation_files)])
     with open_runner(runner, beam_options) as engine:
         _check_folders(plan.source, out)
         with leased(store) as confirm, progress.shown(show_progress and engine.is_local):
             ffmpeg.program("ffmpeg")
+            if show_progress and not engine.is_local:
+                print(
+                    "The job is starting; its progress is on the runner's own pages. Keep this running.",
+                    file=sys.stderr,
+                )
             stages = clip_stages(plan.settings, store, until)
             save_plan(plan, out)
             for leftover in ("runs", "spent"):
@@ -77,6 +85,17 @@ def run_plan(
                 publish(out, store, manifest, {"README.md": dataset_card(manifest).encode()}, outcome.batch_keys)
                 on_published(summary)
     return msgspec.structs.replace(summary, seconds=time.monotonic() - began)
+
+
+def dataflow_request(plan: Plan, out: str, until: str, beam_options: Sequence[str]) -> Any:
+    """The job that Dataflow would be sent, built without reaching Google or the buckets."""
+    check_reach("dataflow", beam_options, [plan.source, out])
+    with open_runner("dataflow", [*beam_options, "--dry_run=true", "--no_auth"]) as engine:
+        stages, wiring = (
+            clip_stages(plan.settings, work_store(out), until),
+            Wiring(out, "runs/dry", engine.shuffler, gpu=engine.gpu),
+        )
+        return wired(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring)).run().job
 
 
 def manifest_of(outcome: Outcome, plan: Plan, models: dict[str, str]) -> Manifest:

@@ -31,7 +31,7 @@ _SOURCES, _CLIPS_A_SOURCE = 6, 2
 
 
 class Forecast(Struct, frozen=True):
-    """`seconds` is for this machine, by stage, and leaves out what the sample found cached. Reply tokens are a ceiling."""
+    """`seconds` is by stage on this machine, less what was cached. Reply tokens are a ceiling."""
 
     files: int
     sampled: int

@@ -23,7 +23,7 @@ from gift.transforms.shard.publish import publish
 from gift.transforms.shard.tally import add_tallies, tally_row
 from gift.transforms.store import source_folder
 
-_MEDIA = {"frames": [], "embeddings": [], "audio": None, "preview": None}
+_MEDIA: dict[str, object] = {"frames": [], "embeddings": [], "audio": None, "preview": None}
 
 
 def forget_source(out: str, name: str, on_published: Callable[[], object]) -> str:

@@ -1,6 +1,6 @@
 """The one graph that every runner runs. A single-stage command runs the part of it up to that stage."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,7 +60,7 @@ def clip_stages(settings: Settings, store: Store, until: str) -> list[CachedStag
 
         return Score(settings.score, settings.embed, learned_scorer(settings.score.sampler, settings.embed))
 
-    makers = {
+    makers: dict[str, Callable[[], Sequence[Stage]]] = {
         "transcribe": lambda: [Transcribe(settings.transcribe)],
         "embed": lambda: [Embed(settings.embed)],
         "perceive": lambda: perception_stages(settings.perceive),
@@ -87,7 +87,7 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
         steps.append((stage.stage.name, RunStage(stage).with_resource_hints(**hints)))
     failures = [failed]
     for name, transform in steps:
-        # Dealing afresh spreads a long video's clips over the workers, and lets one stage's models go before the next's load.
+        # Dealing afresh spreads a long video's clips over the workers, and keeps two stages' models apart in time.
         announced = elements | f"expect {name}" >> beam.Map(accounting.announced, name)
         outputs = shuffler.spread(f"deal {name}", announced) | transform
         elements = outputs.refs

@@ -43,7 +43,7 @@ def leased(store: Store) -> Iterator[Callable[[], None]]:
             if other != name and not other.endswith(storage.PARTIAL) and (lease := store.find(other, _Lease)):
                 if _is_live(lease):
                     raise SetupError(
-                        f"Another run (process {lease.pid} on {lease.host}) is writing to {store.root.removesuffix('/work')}. "
+                        f"Another run (process {lease.pid} on {lease.host}) is using {store.root}. "
                         f"Wait for it; if it has died, its hold ends within {_LAPSE / 60:.0f} minutes."
                     )
                 storage.delete([file.path])

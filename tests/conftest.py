@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from benchmarks.replay import synthetic_dataset
 from benchmarks.shared import FORMATS, MEDIA
+from tests.servers import S3
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -35,3 +36,11 @@ def synthetic(tmp_path_factory):
 @pytest.fixture
 def own_copy(synthetic, tmp_path):
     return shutil.copytree(synthetic, tmp_path / "dataset")
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    with S3(tmp_path_factory.mktemp("s3")).running() as server, pytest.MonkeyPatch.context() as patch:
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        yield server

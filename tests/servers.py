@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import signal
 import socket
 import subprocess
 import time
@@ -95,3 +96,43 @@ def _write_gguf(folder):
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
+
+
+class S3:
+    """SeaweedFS with one bucket, `gift`."""
+
+    def __init__(self, folder):
+        self._folder, self._ports = folder, free_ports(8)
+        self.url = f"http://127.0.0.1:{self._ports[0]}"
+        self.environment = {"AWS_ENDPOINT_URL": self.url, "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test"}
+        self.environment |= {"AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+
+    @contextlib.contextmanager
+    def running(self):
+        import boto3
+
+        names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+        command = [conda_programs("seaweedfs") / "weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+        command += [
+            f"-dir={self._folder}",
+            "-master.volumeSizeLimitMB=64",
+            "-volume.max=100",
+            "-master.telemetry=false",
+        ]
+        command += ["-s3.port.iceberg=0", *(f"-{name}={port}" for name, port in zip(names, self._ports, strict=True))]
+        with running(
+            command, self._folder / "weed.log", self.url, cwd=self._folder, env=self.environment
+        ) as self.process:
+            keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test", "region_name": "us-east-1"}
+            self.client = boto3.client("s3", endpoint_url=self.url, **keys)
+            self.client.create_bucket(Bucket="gift")
+            yield self
+
+    @contextlib.contextmanager
+    def cut_off(self):
+        """The server is frozen: every request hangs until it is back."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)

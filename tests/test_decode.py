@@ -51,7 +51,8 @@ def test_rotation_is_applied(media, tmp_path):
 def test_hdr_is_tone_mapped(tmp_path):
     # PQ's code for 203 nits, reference white, would show as mid grey if it were taken for ordinary video.
     tags = "-color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc"
-    picture = "color=0x949494:s=64x48:d=1,format=yuv420p10le,setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc"
+    picture = "color=0x949494:s=64x48:d=1,format=yuv420p10le,"
+    picture += "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc"
     path = ffmpeg(f"-f lavfi -i {picture} {tags} -c:v ffv1", tmp_path / "hdr.mkv")
     assert pixels(clips_of(path, tmp_path)[0].decoded.frames[0]).mean() == pytest.approx(244, abs=6)
     assert to_display(np.array([[0.75] * 3, [0] * 3]), "arib-std-b67")[:, 0] == pytest.approx([0.957, 0], abs=0.01)
@@ -72,7 +73,8 @@ def test_sound_that_starts_late_has_a_gap_and_ends_early_stays_in_place(tmp_path
 
 @pytest.mark.parametrize(("track", "hertz"), [(None, 900), (1, 300)])
 def test_the_default_or_the_chosen_audio_track_is_used(tmp_path, track, hertz):
-    tracks = "-f lavfi -i sine=300:d=6 -f lavfi -i sine=900:d=6 -map 0 -map 1 -map 2 -disposition:a:0 0 -disposition:a:1 default"
+    tracks = "-f lavfi -i sine=300:d=6 -f lavfi -i sine=900:d=6 -map 0 -map 1 -map 2"
+    tracks += " -disposition:a:0 0 -disposition:a:1 default"
     (clip,) = clips_of(
         ffmpeg(f"{PICTURE} {tracks} -c:a flac", tmp_path / "two.mkv"), tmp_path, **{"decode.audio_track": track}
     )

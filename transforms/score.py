@@ -60,7 +60,7 @@ def fuse(scene: Scene, text: str, cosines: np.ndarray, meanings: np.ndarray) -> 
         "evidence": _spread(scene.times, scene.evidence, [_evidence_match(item, text) for item in scene.evidence]),
         "times": _spread(scene.times, [Span(min(times), max(times))] if times else [], [1.0]),
     }
-    total = sum(_WEIGHTS[name] * signal for name, signal in signals.items())
+    total = np.sum([_WEIGHTS[name] * signal for name, signal in signals.items()], axis=0)
     return total / max(1.0, float(np.max(total)))
 
 

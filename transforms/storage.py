@@ -15,6 +15,7 @@ from typing import BinaryIO, TypeVar
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadata
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.options.value_provider import RuntimeValueProvider
 
 from gift.schemas.errors import GiftError, SetupError
 
@@ -26,7 +27,7 @@ _REFUSALS = ("403", "Forbidden", "AccessDenied", "NoSuchBucket", "InvalidAccessK
 
 def configure(beam_options: Sequence[str]) -> None:
     """Hands the launcher the storage options, such as --s3_endpoint_url, that workers get from their runner."""
-    if beam_options:
+    if beam_options or not (FileSystems._pipeline_options or RuntimeValueProvider.runtime_options):
         FileSystems.set_options(PipelineOptions(list(beam_options)))
 
 
@@ -177,6 +178,7 @@ def _write(uri: str, source: Callable[[], BinaryIO]) -> None:
 def _patiently(uri: str, action: Callable[[], T]) -> T:
     if is_local(uri):
         return action()
+    configure([])  # The S3 client will not start without options, even empty ones.
     deadline, pause = time.monotonic() + _OUTAGE_SECONDS, 0.5
     while True:
         try:

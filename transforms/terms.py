@@ -1,4 +1,4 @@
-"""The words by which a text names evidence. Scoring finds what a question is about by them, and verifying checks them."""
+"""The words by which a text names evidence. Scoring looks for them, and verifying checks them."""
 
 import re
 

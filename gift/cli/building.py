@@ -31,12 +31,20 @@ _source_options = stacked(
 @click.option(
     "--dry-run", is_flag=True, help="Estimate time, storage and tokens from a sample, and build nothing more."
 )
+@click.option("--job-request", type=click.File("w"), help="Write the request that Dataflow would be sent, and stop.")
 @_run_options
-def build(until: str, dry_run: bool, **options: Any) -> None:
+def build(until: str, dry_run: bool, job_request: Any, **options: Any) -> None:
     """Build a dataset from a file, folder, glob, bucket or manifest.
 
     SOURCE `demo:` is a small corpus that gift fetches. `--until train` also trains the tiny preset, under DIR/run.
     """
+    if job_request:
+        from gift.pipelines.build import dataflow_request
+
+        job_request.write(
+            dataflow_request(_new_plan(options), options["out"].rstrip("/"), until, options["beam_options"]).json()
+        )
+        return
     if dry_run:
         from gift.pipelines.estimate import forecast
         from gift.transforms import storage

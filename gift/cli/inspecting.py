@@ -4,7 +4,7 @@ import itertools
 
 import click
 
-from gift.cli.options import echo_json, echo_table, json_option
+from gift.cli.options import echo_json, echo_table, json_option, settings_options
 
 _MOST_FAULTS = 100
 
@@ -77,10 +77,26 @@ def audit(
         click.echo(title)
         echo_table([(top.group, f"{top.share:.1%} of {top.count}", top.value[:70]) for top in tops])
     click.echo(
-        f"In two splits: {found.videos_in_two_splits} videos, {found.questions_in_two_splits} questions with their answers"
+        f"In two splits: {found.videos_in_two_splits} videos, {found.questions_in_two_splits} answered questions"
     )
     for problem in found.unreadable_rows:
         click.echo(f"Not read: {problem}", err=True)
 
 
-COMMANDS = [validate, audit, settings]
+@click.command()
+@click.option("--fetch", is_flag=True, help="Fetch and convert what is missing, so that later runs need no network.")
+@settings_options
+@json_option
+def doctor(fetch: bool, config: str | None, overrides: tuple[str, ...], as_json: bool) -> None:
+    """Say what this machine lacks, and how to get it."""
+    from gift.doctor import examine
+    from gift.pipelines.settings import Settings
+    from gift.settings import pairs, resolve
+
+    findings = list(examine(resolve(Settings(), config, pairs(overrides)), fetch=fetch))
+    echo_json(findings) if as_json else echo_table([(found.state, found.subject, found.detail) for found in findings])
+    if any(found.state == "broken" for found in findings):
+        raise SystemExit(1)
+
+
+COMMANDS = [validate, audit, settings, doctor]

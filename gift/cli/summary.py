@@ -18,14 +18,14 @@ def echo_summary(summary: "Summary") -> None:
     sources = f"{ingest.get('sources', 0)} from {ingest.get('files', 0)} files"
     if decode:
         sources += f"; {decode.get('clips', 0)} clips, {decode.get('media_ms', 0) / 60_000:.1f} minutes"
-    work = {name: (counted.get("computed", 0), counted.get("cached", 0)) for name, counted in stages.items()}
+    computed, cached = (sum(counted.get(name, 0) for counted in stages.values()) for name in ("computed", "cached"))
     lines = {
         "sources": sources,
         "records": _breakdown(counts.get("records", {})) if counts else "",
         "rejected": _breakdown(counts.get("rejected", {})) if counts else "",
         "failures": f"{summary.failures}, in {summary.out}/failures.jsonl" if summary.failures else "0",
         "missing media": str(stages.get("import", {}).get("missing_media") or ""),
-        "work": f"{sum(new for new, _ in work.values())} results computed, {sum(old for _, old in work.values())} from the cache",
+        "work": f"{computed} results computed, {cached} from the cache",
         "report": f"{summary.out}/report/index.html" if counts else "",
         "tokens": str(stages.get("generate", {}).get("tokens") or ""),
     }
@@ -64,5 +64,5 @@ def _duration(seconds: float) -> str:
 
 
 def _breakdown(counts: dict[str, float]) -> str:
-    parts = ", ".join(f"{number:g} {name}" for name, number in sorted(counts.items(), key=lambda item: -item[1]))
-    return f"{sum(counts.values()):g}" + f": {parts}" * bool(parts)
+    parts = ", ".join(f"{number:,.0f} {name}" for name, number in sorted(counts.items(), key=lambda item: -item[1]))
+    return f"{sum(counts.values()):,.0f}" + f": {parts}" * bool(parts)

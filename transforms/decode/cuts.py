@@ -23,7 +23,7 @@ def shot_changes(times: Sequence[float], jpegs: Iterable[bytes]) -> list[float]:
         previous = small
     jumps = np.array(changes)
     sharp = (jumps > 12) & (jumps > 4 * median_filter(jumps, 9, mode="mirror")) if changes else jumps
-    return [times[index] for index in np.flatnonzero(sharp)]
+    return [times[index] for index in np.flatnonzero(sharp).tolist()]
 
 
 def plan_clips(

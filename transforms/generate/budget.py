@@ -9,7 +9,7 @@ from gift.transforms.store import Store
 
 
 class Budget:
-    """Each worker posts what it has spent or reserved before it asks, so the limit holds within a request or so each."""
+    """Each worker posts what it has spent or reserved before it asks, so the limit holds to within a request each."""
 
     def __init__(self, limit: int | None, store: Store) -> None:
         self._limit, self._store, self._lock = limit, store, threading.Lock()

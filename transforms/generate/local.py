@@ -32,7 +32,8 @@ class LocalWriter:
         """The JSON's structure is written for the model, which fills in one string at a time."""
         prompt = prompt_for(brief, self._prompts)
         images = [Image.open(io.BytesIO(frame)) for frame in brief.frames]
-        request, so_far = f"{prompt.instructions}\n\n{prompt.data}", []
+        request = f"{prompt.instructions}\n\n{prompt.data}"
+        so_far: list[str] = []
 
         def fill(schema: dict[str, Any]) -> Any:
             if schema["type"] == "string":
@@ -44,7 +45,7 @@ class LocalWriter:
                 return reply.text
             is_list = schema["type"] == "array"
             parts = dict.fromkeys(range(schema["minItems"]), schema["items"]) if is_list else schema["properties"]
-            filled = {}
+            filled: dict[Any, Any] = {}
             for name, part in parts.items():
                 so_far.append((", " if filled else "[" if is_list else "{") + ("" if is_list else f'"{name}": '))
                 filled[name] = fill(part)

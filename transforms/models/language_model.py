@@ -35,7 +35,7 @@ class LanguageModel:
     def reply(
         self, prompts: Sequence[tuple[str, str]], images: Sequence[Image.Image], max_tokens: int, stop: str = ""
     ) -> list[Reply]:
-        """A greedy reply to each (prompt, opening of the reply), all about the same images, up to any sign in `stop`."""
+        """A greedy reply to each (prompt, opening of the reply), about the same images, up to any sign in `stop`."""
         replies, seen = [], None
         for prompt, opening in prompts:
             inputs = to_model(self._inputs(prompt, opening, images), self._model)

@@ -42,7 +42,7 @@ def dataset_card(manifest: Manifest, audit: Sequence[Sequence[object]] = ()) -> 
         return sum(shard.rows for shard in manifest.files if (shard.table, shard.split) == (table, split))
 
     minutes = sum(counts.get("milliseconds", {}).values()) / 60_000
-    media = ", ".join(f"{number:g} {kind}" for kind, number in counts.get("clips", {}).items()) or "no"
+    media = ", ".join(f"{number:,.0f} {kind}" for kind, number in counts.get("clips", {}).items()) or "no"
     by, reviewed = counts.get("labelled by", {}), counts.get("reviewed", {})
     corpora = [name.split("; ", 1) for name in counts.get("corpora", {})]
     licences = [(role, name, _licence(name)) for role, name in sorted(manifest.models.items())]
@@ -54,10 +54,11 @@ def dataset_card(manifest: Manifest, audit: Sequence[Sequence[object]] = ()) -> 
         'Load one kind with `datasets.load_dataset(FOLDER, "joint")`, and join it to `clips` on `clip_id`.\n',
         f"## Sources\n\n{media} clips, {minutes:.1f} minutes in all. Each clip's `source_uri` names its file.\n",
         _table(["corpus", "licence"], corpora),
-        f"## Whose labels\n\n{by.get('model', 0):g} records are model-labelled. {by.get('corpus', 0):g} take their answer "
-        "from the corpora above, and the credit belongs to the people who labelled those. `provenance.labelled_by` tells "
-        f"which. In review, people accepted {reviewed.get('accepted', 0):g}, edited {reviewed.get('edited', 0):g} and "
-        f"rejected {counts.get('rejected', {}).get('review', 0):g}; their decisions are in the `review` column.\n",
+        f"## Whose labels\n\n{by.get('model', 0):,.0f} records are model-labelled. {by.get('corpus', 0):,.0f} take "
+        "their answer from the corpora above, and the credit belongs to the people who labelled those. "
+        f"`provenance.labelled_by` tells which. In review, people accepted {reviewed.get('accepted', 0):,.0f}, edited "
+        f"{reviewed.get('edited', 0):,.0f} and rejected {counts.get('rejected', {}).get('review', 0):,.0f}; their "
+        "decisions are in the `review` column.\n",
         "## Models\n",
         _table(["role", "revision", "licence"], licences),
         "## Audit\n\nAccuracy without the video, on the multiple-choice records. `gift audit` gives more.\n",

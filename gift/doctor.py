@@ -1,0 +1,67 @@
+"""What a build needs of this machine."""
+
+import importlib.util
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import psutil
+from msgspec import Struct
+
+from gift.pipelines.graph import clip_stages
+from gift.pipelines.settings import Settings
+from gift.schemas.errors import GiftError
+from gift.transforms import ffmpeg
+from gift.transforms.models import resident
+from gift.transforms.models.cache import cache_root
+from gift.transforms.models.device import device, threads
+from gift.transforms.store import Store
+
+_OPTIONAL: dict[str, tuple[Callable[[str], object], str, str]] = {
+    "s3://": (importlib.util.find_spec, "boto3", "install gift with its `aws` extra"),
+    "gs:// and Dataflow": (importlib.util.find_spec, "google_crc32c", "install gift with its `gcp` extra"),
+    "Flink: Java": (shutil.which, "java", "install Java 11 or 17"),
+    "Flink: Maven": (shutil.which, "mvn", "install Maven"),
+}
+
+
+class Finding(Struct, frozen=True):
+    state: Literal["ok", "missing", "broken"]
+    subject: str
+    detail: str
+
+
+def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
+    """`missing` is optional, or fetched on first use. `broken` would stop a build."""
+    try:
+        folder = Path(ffmpeg.program("ffmpeg")).parent if fetch else ffmpeg.installed_folder()
+        yield Finding(
+            "ok" if folder else "missing",
+            "ffmpeg",
+            str(folder or "none of 5.1 or later on PATH; gift will install one"),
+        )
+    except GiftError as error:
+        yield Finding("broken", "ffmpeg", str(error))
+    memory = psutil.virtual_memory().total / 2**30
+    yield Finding(
+        "ok" if memory > 3.5 else "broken", "machine", f"{device()}, {threads()} threads, {memory:.0f} GB (4 needed)"
+    )
+    for place, variable in ((cache_root(), "GIFT_CACHE"), (Path(tempfile.gettempdir()), "TMPDIR")):
+        free = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free / 2**30
+        yield Finding(
+            "ok" if free > 2 else "broken", "disk", f"{free:.0f} GB free at {place} (2 needed; {variable} moves it)"
+        )
+    for subject, (find, name, fix) in _OPTIONAL.items():
+        yield Finding("ok", subject, "present") if find(name) else Finding("missing", subject, fix)
+    if not fetch:
+        yield Finding("missing", "models", "not checked; `gift doctor --fetch` fetches and loads each")
+        return
+    try:
+        for stage in clip_stages(settings, Store(tempfile.gettempdir()), "verify"):
+            if stage.stage.holds_models:
+                with resident.using(stage.stage.name, stage.stage.load):
+                    yield Finding("ok", stage.stage.name, ", ".join(stage.revisions.values()))
+    except GiftError as error:
+        yield Finding("broken", "models", str(error))

@@ -1,0 +1,34 @@
+"""Options for Google Cloud Dataflow, checked before anything is submitted."""
+
+from collections.abc import Sequence
+
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from gift.schemas.errors import UsageError
+
+_REQUIRED = {
+    "project": "the Google Cloud project",
+    "region": "such as us-central1",
+    "temp_location": "a gs:// folder",
+    "sdk_container_image": "the image built from docker/Dockerfile",
+}
+# One Python process a machine: each would load its own models. Its few threads take turns at them.
+_DEFAULTS = {"machine_type": "n2-standard-4", "disk_size_gb": "100", "number_of_worker_harness_threads": "2"}
+_FIXED = ["--sdk_location=container", "--experiments=no_use_multiple_sdk_containers"]
+
+
+def dataflow_options(arguments: Sequence[str]) -> list[str]:
+    given = PipelineOptions(list(arguments)).get_all_options(drop_default=True)
+    problems = [f"--{name} ({meaning})" for name, meaning in _REQUIRED.items() if not given.get(name)]
+    if problems:
+        raise UsageError(f"Dataflow needs, after `--`: {'; '.join(problems)}.")
+    for name in ("temp_location", "staging_location"):
+        if not given.get(name, "gs://").startswith("gs://"):
+            raise UsageError(f"--{name} must be a gs:// folder, not {given[name]}.")
+    if given.get("accelerator") and not given["accelerator"].startswith("type:"):
+        raise UsageError("--accelerator is written as type:nvidia-l4;count:1;install-nvidia-driver")
+    # With a GPU, Dataflow picks the machine that fits each stage's hint.
+    defaults = {
+        name: value for name, value in _DEFAULTS.items() if not (name == "machine_type" and given.get("accelerator"))
+    }
+    return [*(f"--{name}={value}" for name, value in defaults.items() if name not in given), *_FIXED, *arguments]
