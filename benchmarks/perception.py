@@ -9,12 +9,11 @@ from benchmarks import fit_heads, footage, labelled
 from benchmarks.shared import MEDIA, print_table
 from gift.pipelines.settings import Settings
 from gift.schemas.statistics import proportion
-from gift.schemas.types import Share
 from gift.transforms.elements import Perceived
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.head import Head
 from gift.transforms.perceive.sounds import Sounds
-from gift.transforms.perceive.voice import Voice, is_borne_out
+from gift.transforms.perceive.voice import Voice
 from gift.transforms.transcribe.stage import Transcribe
 
 SOUNDS = {"crowd.mp3": "applause", "laughter.mp3": "laughter", "music-jazz.ogg": "music", "music-trumpet.ogg": "music"}
@@ -33,9 +32,7 @@ def row(name, head_name, x, labels):
     guesses, confidence = np.array(head.card.labels)[probabilities.argmax(1)], probabilities.max(1)
     right, claimed = guesses == labels[seen], confidence >= head.card.threshold
     if head_name == "voice":  # A lone recording has no other lines to give its speaker a norm.
-        claimed &= head.is_familiar(x[seen]) | [
-            is_borne_out(Share(*pair), set()) for pair in zip(guesses, confidence, strict=True)
-        ]
+        claimed &= head.is_familiar(x[seen])
     ranked = right[np.argsort(-confidence)]
     return {
         "perceiver and data": name,

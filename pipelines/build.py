@@ -48,6 +48,8 @@ def run_plan(
     began, store, run = time.monotonic(), work_store(out), f"runs/{uuid.uuid4().hex}"
     check_reach(runner, beam_options, [plan.source, out, *(file.uri for file in plan.annotation_files)])
     with open_runner(runner, beam_options) as engine:
+        storage.require_reachable(plan.source)
+        storage.require_reachable(out)
         _check_folders(plan.source, out)
         with leased(store) as confirm, progress.shown(show_progress and engine.is_local):
             ffmpeg.program("ffmpeg")

@@ -6,9 +6,11 @@ import io
 import os
 import shutil
 import tempfile
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -48,6 +50,26 @@ def exists(uri: str) -> bool:
     return os.path.exists(uri) if is_local(uri) else _patiently(uri, lambda: FileSystems.exists(uri))
 
 
+def require_reachable(uri: str) -> None:
+    """Beam retries an unreachable store for hours, which suits an outage in mid-run and not a mistyped address."""
+    if not is_local(uri):
+        answer: Future[bool] = Future()
+
+        def ask() -> None:
+            try:
+                answer.set_result(exists(join(uri, "manifest.json")))
+            except GiftError as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=ask, daemon=True).start()
+        try:
+            answer.result(_OUTAGE_SECONDS)
+        except TimeoutError:
+            raise SetupError(
+                f"{uri} did not answer in {_OUTAGE_SECONDS} s. Check its address and credentials."
+            ) from None
+
+
 def stat(uri: str) -> FileMetadata | None:
     """None for a folder, or where there is nothing."""
     if not (os.path.isfile(uri) if is_local(uri) else uri.count("/") > 2 and exists(uri)):
@@ -68,7 +90,17 @@ def with_stream(uri: str, use: Callable[[BinaryIO], T]) -> T:
 
 
 def write(uri: str, data: bytes) -> None:
-    _write(uri, lambda: io.BytesIO(data))
+    if data or not uri.startswith("s3://"):
+        _write(uri, lambda: io.BytesIO(data))
+        return
+    # Beam uploads to S3 in parts, and an empty file has none, so its client is asked directly.
+    from apache_beam.io.aws.s3io import S3IO, parse_s3_path
+
+    bucket, key = parse_s3_path(uri)
+    _patiently(
+        uri,
+        lambda: S3IO(options=FileSystems.get_filesystem(uri)._options).client.client.put_object(Bucket=bucket, Key=key),
+    )
 
 
 def upload(path: Path, uri: str) -> None:

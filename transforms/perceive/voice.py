@@ -65,7 +65,7 @@ class Voice(Perceiver):
                 continue
             shares, familiar = models.read(clip.sound_of(line))
             if shares[0].probability >= models.threshold and (
-                familiar or is_borne_out(shares[0], set(changes.values()))
+                familiar or (len(others) >= 2 and is_borne_out(shares[0], set(changes.values())))
             ):
                 claim = {"label": shares[0].label, "confidence": shares[0].probability, "distribution": shares}
                 yield item(line.start, line.end, cue="emotion", origin=models.origin, **claim)  # type: ignore[arg-type]

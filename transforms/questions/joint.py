@@ -153,7 +153,9 @@ def agreement(facts: Facts) -> Iterator[Question]:
             "face": face,
         }
         known = {name: item for name, item in channels.items() if item and valence(item.label) is not None}
-        if len(known) < 2:
+        # That nothing shows in any way is seldom worth asking.
+        flat = all(item.label == "neutral" for item in known.values())
+        if len(known) < 2 or (flat and facts.random("agreement").random() < 0.6):
             continue
         names, quote = phrases.listed([f"the {name}" for name in known]), quoted(line.quote or "")
         wordings = [
@@ -240,11 +242,9 @@ def why(facts: Facts) -> Iterator[Question]:
         ]
         if near := triggers(facts, face):
             own = near[0].person == face.person
-            cause = (
-                f"go with their own words, {quoted(near[0].quote or '')}"
-                if own
-                else f"be a response to {heard(near[0])}"
-            )
+            # A line that was tied to no face may be this person's own, so only another's line is responded to.
+            responds = not own and bool(near[0].person or not near[0].quote)
+            cause = f"be a response to {heard(near[0])}" if responds else f"go with {heard(near[0])}"
             answer = phrases.sentence(f"it may {cause}")
             inference = "The timing fits, but the clip cannot prove the cause."
             target = Span(near[0].start, face.start + 1)
