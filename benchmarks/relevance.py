@@ -1,6 +1,7 @@
 """Share of the 8 kept frames inside the right span, on composites of four real clips with unrelated real speech."""
 
 import random
+import sys
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,14 +15,22 @@ from gift.transforms.models.clip_towers import ImageTower
 from gift.transforms.score import Scene, Scorer, select_frames
 from gift.transforms.transcribe.stage import Transcribe
 
-# Model-labelled questions on what each passage says. They quote nothing, and half of them paraphrase.
-SAID = {
+# Model-labelled questions on what each passage says; none quotes it. The scorer was tuned on the first set alone.
+TUNING = {
     "LJ001-0001.flac": "How does the speaker look while comparing printing with other crafts?",
     "LJ001-0003.flac": "Who is on screen when China comes up?",
     "LJ001-0005.flac": "What happens during the remark on movable type made of metal?",
     "LJ001-0007.flac": "What is shown while the first printed Bible is mentioned?",
     "1089-134686-0000.flac": "How do they look while talking about food?",
     "1089-134691-0001.flac": "What is seen when someone's impatience is described?",
+}
+REPORTED = {
+    "LJ001-0001.flac": "What is on screen as the speaker sets printing apart from the rest of the exhibition?",
+    "LJ001-0003.flac": "How does the person look when they talk about carved wooden blocks?",
+    "LJ001-0005.flac": "Who is in view while the speaker explains when printing was invented?",
+    "LJ001-0007.flac": "What can be seen as Gutenberg is named?",
+    "1089-134686-0000.flac": "What is their expression while they say what he hoped to eat?",
+    "1089-134691-0001.flac": "What happens as we hear of a long wait?",
 }
 _STRETCH = 10.0
 
@@ -31,16 +40,16 @@ def eight_frames(name):
     return [frames[(2 * at + 1) * len(frames) // 16] for at in range(8)]
 
 
-def composites(count, tower, settings):
+def composites(count, tower, settings, described, asked):
     """Each stretch has 8 of the 32 frames. The speech is dealt out apart from the pictures."""
-    described, draw = footage.FITTING | footage.HELD_OUT, random.Random(0)
+    draw = random.Random(0)
     vectors = {name: embed_frames(tower, eight_frames(name)) for name in described}
     lines = {
         name: footage.whole_clip(MEDIA / "speech" / name, Transcribe(settings.transcribe)).transcript.utterances
-        for name in SAID
+        for name in asked
     }
     for _ in range(count):
-        seen, said = draw.sample(list(described), 4), draw.sample(list(SAID), 4)
+        seen, said = draw.sample(list(described), 4), draw.sample(list(asked), 4)
         spoken = [
             replace(u, start=u.start + _STRETCH * at, end=u.end + _STRETCH * at)
             for at, name in enumerate(said)
@@ -54,16 +63,16 @@ def composites(count, tower, settings):
             scene,
             [
                 ("seen", f"What happens in the part with {described[seen[at]][0]}?", at),
-                ("said", SAID[said[other]], other),
+                ("said", asked[said[other]], other),
             ],
         )
 
 
-def measure(count=60, exact=False):
+def measure(described, asked, count=60, exact=False):
     settings = Settings()
     embed = replace(settings.embed, exact=exact)
     scorer, shares = Scorer(embed, settings.score), {}
-    for scene, questions in composites(count, ImageTower(embed.model, exact=exact), settings):
+    for scene, questions in composites(count, ImageTower(embed.model, exact=exact), settings, described, asked):
         for about, text, stretch in questions:
             choices = {
                 "uniform": range(2, 32, 4),
@@ -80,4 +89,4 @@ def measure(count=60, exact=False):
 
 
 if __name__ == "__main__":
-    print_table(measure())
+    print_table(measure(footage.FITTING, TUNING) if "tuning" in sys.argv else measure(footage.HELD_OUT, REPORTED))

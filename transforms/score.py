@@ -1,6 +1,7 @@
 """The score stage: each frame's relevance to a question, from the picture, the timed words and the evidence."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +19,12 @@ from gift.transforms.terms import labels_in, labels_of, people_in, quotes_in, st
 
 _PICTURE_RANGE = 0.05  # A smaller spread of cosines is noise, as in a still shot.
 _WEIGHTS = {"picture": 1.0, "words": 1.6, "evidence": 0.8, "times": 2.5}
-_COVERAGE = 0.25
+_COVERAGE = 0.15
+_SAME_SHOT = 0.8  # Cosine between neighbouring frames.
+_ABOUT_SPEECH = re.compile(
+    r"“|\b(?:sa(?:ys?|id|ying)|t(?:alk|ell|old)|mention|remark|speaks? (?:of|about)|discuss|explain|ask|hear|word|line\b"
+    r"|comes? up|brings? up|refers?|describ(?:ed|es|ing)|topic|subject|stor(?:y|ies))"
+)
 
 
 class Scene(NamedTuple):
@@ -53,10 +59,13 @@ class Scorer:
 
 
 def fuse(scene: Scene, text: str, cosines: np.ndarray, meanings: np.ndarray) -> np.ndarray:
-    times = times_in(text)
+    """A question on what is said leans on the words, and any other on the picture."""
+    times, on_speech = times_in(text), bool(scene.utterances and _ABOUT_SPEECH.search(text.lower()))
+    cosines = _within_shots(cosines, scene.embeddings)
+    matches = _word_matches(scene.utterances, text, meanings, on_speech)
     signals = {
-        "picture": (cosines - cosines.min()) / max(float(np.ptp(cosines)), _PICTURE_RANGE),
-        "words": _spread(scene.times, scene.utterances, _word_matches(scene.utterances, text, meanings)),
+        "picture": (cosines - cosines.min()) / max(float(np.ptp(cosines)), _PICTURE_RANGE) * (0.2 if on_speech else 1),
+        "words": _spread(scene.times, scene.utterances, matches),
         "evidence": _spread(scene.times, scene.evidence, [_evidence_match(item, text) for item in scene.evidence]),
         "times": _spread(scene.times, [Span(min(times), max(times))] if times else [], [1.0]),
     }
@@ -75,9 +84,15 @@ def select_frames(scores: np.ndarray, times: np.ndarray, keep: int) -> list[int]
     return sorted(kept)
 
 
+def _within_shots(values: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
+    """Each value halfway to its shot's best, as a thing that one frame shows well is there through the shot."""
+    shots = np.cumsum([0, *((embeddings[1:] * embeddings[:-1]).sum(1) < _SAME_SHOT)])
+    return (values + np.array([values[shots == shot].max() for shot in shots])) / 2
+
+
 def _spread(times: np.ndarray, spans: Sequence[Timed], strengths: Sequence[float]) -> np.ndarray:
-    """Each span's strength over its frames, fading over about one frame's gap on either side."""
-    curve, fade = np.zeros(len(times)), max(0.3, float(np.ptp(times)) / len(times))
+    """Each span's strength over its frames, fading over about two frames' gap on either side."""
+    curve, fade = np.zeros(len(times)), max(0.3, 2 * float(np.ptp(times)) / len(times))
     for span, strength in zip(spans, strengths, strict=False):
         if strength > 0:
             outside = np.maximum(0, np.maximum(span.start - times, times - span.end))
@@ -85,7 +100,7 @@ def _spread(times: np.ndarray, spans: Sequence[Timed], strengths: Sequence[float
     return curve
 
 
-def _word_matches(lines: Sequence[Utterance], text: str, meanings: np.ndarray) -> list[float]:
+def _word_matches(lines: Sequence[Utterance], text: str, meanings: np.ndarray, on_speech: bool) -> list[float]:
     """A line matches by being quoted, by sharing rare words, or by meaning."""
     asked, quotes = stems(text), [" ".join(plain_words(quote)) for quote in quotes_in(text)]
     said = [stems(line.text) for line in lines]
@@ -96,8 +111,11 @@ def _word_matches(lines: Sequence[Utterance], text: str, meanings: np.ndarray) -
             f" {quote} " in plain or (len(plain) > 10 and plain in f" {quote} ") for quote in quotes if quote
         )
         rarity = sum(1 / sum(stem in other for other in said) for stem in own & asked)
-        matches.append(max(float(is_quoted), 1 - math.exp(-rarity / 2), float(np.clip((meaning - 0.3) / 0.4, 0, 1))))
-    return matches
+        matches.append(max(float(is_quoted), 1 - math.exp(-rarity / 2), float(meaning)))
+    best = max(matches, default=0.0)
+    if on_speech and best > 0.15:  # Some line is meant, so the likeliest counts in full, however loose the match.
+        return [(max(match, 0) / best) ** 3 for match in matches]
+    return [max(0.0, (match - 0.45) / 0.55) for match in matches]
 
 
 def _evidence_match(item: Evidence, text: str) -> float:
