@@ -14,6 +14,7 @@ from gift.pipelines.graph import Outcome, Wiring, clip_stages, wire
 from gift.pipelines.lease import leased
 from gift.pipelines.plan import Plan, save_plan, work_store
 from gift.pipelines.runners import Counters, check_reach, open_runner, run_pipeline, wired
+from gift.pipelines.runners.dataflow import described
 from gift.schemas.errors import GiftError, UsageError
 from gift.schemas.identity import digest
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, Decision, parse_log, standing
@@ -97,7 +98,7 @@ def dataflow_request(plan: Plan, out: str, until: str, beam_options: Sequence[st
             clip_stages(plan.settings, work_store(out), until),
             Wiring(out, "runs/dry", engine.shuffler, gpu=engine.gpu),
         )
-        return wired(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring)).run().job
+        return described(wired(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring)).run().job)
 
 
 def manifest_of(outcome: Outcome, plan: Plan, models: dict[str, str]) -> Manifest:

@@ -1,7 +1,9 @@
 """The `gift` command. Commands import their work inside their bodies, so that help is instant."""
 
+import io
 import logging
 import os
+import sys
 from typing import Any
 
 import click
@@ -28,6 +30,8 @@ class _Commands(click.Group):
 def main(verbose: bool) -> None:
     """Turn videos of people into an instruction dataset for social intelligence, and train VEGAS on it."""
     logging.basicConfig(level=logging.INFO if verbose else logging.CRITICAL)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A file name in another script must not crash an ASCII terminal.
+        sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
 

@@ -1,6 +1,7 @@
 """Options for Google Cloud Dataflow, checked before anything is submitted."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
 
@@ -32,3 +33,17 @@ def dataflow_options(arguments: Sequence[str]) -> list[str]:
         name: value for name, value in _DEFAULTS.items() if not (name == "machine_type" and given.get("accelerator"))
     }
     return [*(f"--{name}={value}" for name, value in defaults.items() if name not in given), *_FIXED, *arguments]
+
+
+def described(job: Any) -> Any:
+    """Beam's dry run stops before the job has its environment. This adds it, as submitting does, and stages nothing."""
+    from apache_beam.runners.dataflow.internal import apiclient
+
+    job.proto.environment = apiclient.Environment(
+        packages=[],
+        options=job.options,
+        environment_version=apiclient._FNAPI_ENVIRONMENT_MAJOR_VERSION,
+        proto_pipeline_staged_url=f"{job.google_cloud_options.staging_location}/pipeline.pb",
+        proto_pipeline=job.proto_pipeline,
+    ).proto
+    return job

@@ -53,7 +53,7 @@ class Ingest(beam.PTransform):
     def __post_init__(self) -> None:
         super().__init__("ingest")
 
-    def expand(self, root: Any) -> tuple[beam.PCollection, beam.PCollection]:
+    def expand(self, root: Any) -> Any:
         failures = []
 
         def step(elements: Any, function: Any, *arguments: Any) -> beam.PCollection:

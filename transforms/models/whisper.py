@@ -64,6 +64,8 @@ class Whisper:
         timed = (
             self._model.find_alignment(tokenizer, [tokens], encoded, max(2, int(seconds * 100)))[0] if tokens else []
         )
+        for word in timed:  # French sets a space before some closing signs.
+            word["word"] = word["word"].strip() if word["word"].strip() in ("?", "!", ":") else word["word"]
         merge_punctuations(timed, _OPENING, _CLOSING)
         words = [
             Word(float(word["start"]), float(word["end"]), word["word"].strip(), None, float(word["probability"]))

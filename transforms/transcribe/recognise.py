@@ -19,7 +19,9 @@ def recognise(
     """Words timed from the start of `samples`, and the language that most of them are in."""
     words: list[Word] = []
     spoken: dict[str, float] = {}
-    for pieces in pack_windows(samples, speech):
+    windows = pack_windows(samples, speech)
+    while windows:
+        pieces = windows.pop(0)
         sound = window_sound(samples, pieces)
         encoded = whisper.encode(sound)
         code, probability = (language, 1.0) if language else whisper.language(encoded)
@@ -29,7 +31,10 @@ def recognise(
         if _is_believable(heard):
             spoken[code] = spoken.get(code, 0) + len(sound)
             words += [_unpacked(word, pieces, speech) for word in heard.words]
-    return words, max(spoken, key=spoken.__getitem__, default=None)
+            # Whisper can skip a piece, such as one that repeats another. Skipped pieces get a window without the rest.
+            skipped = [p for p in pieces if p.seconds > 1 and not any(p.overlap(word) > 0 for word in words)]
+            windows += [skipped] if 0 < len(skipped) < len(pieces) else []
+    return sorted(words, key=lambda word: word.start), max(spoken, key=spoken.__getitem__, default=None)
 
 
 def window_sound(samples: np.ndarray, pieces: Sequence[Span]) -> np.ndarray:
