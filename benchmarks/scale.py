@@ -48,9 +48,9 @@ def replayed(count, out, settings):
 def run(count):
     out, settings = str(scratch("scale") / "dataset"), resolve(Settings(), None, {"select.max_label_share": 0.2})
     shutil.rmtree(out, ignore_errors=True)
-    began = time.monotonic()
+    began = time.process_time()
     shard_and_publish(lambda: replayed(count, out, settings), out, settings)
-    print(time.monotonic() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+    print(time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
     shutil.rmtree(out)
 
 
@@ -65,7 +65,7 @@ if __name__ == "__main__":
         time_0, memory_0 = runs[10_000]
         print_table(
             [
-                {"clips": n, "seconds": round(s), "time ratio": s / time_0, "peak GB": m, "memory ratio": m / memory_0}
+                {"clips": n, "CPU seconds": round(s), "time ratio": s / time_0, "peak GB": m, "memory ratio": m / memory_0}
                 for n, (s, m) in runs.items()
             ]
         )

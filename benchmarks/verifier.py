@@ -60,7 +60,7 @@ def planted(record, clip, others, draw):
 
 
 def measure(dataset):
-    settings, draw = VerifySettings(), random.Random(0)
+    settings, draw = VerifySettings(), random.Random(1)
     judge, clips = lazy_judge(settings.model), {clip.clip_id: clip for clip in dataset.clips()}
     records = [r for r in dataset.records() if not (r.options or r.reactions or r.provenance.question_origin)]
     outcomes = defaultdict(list)

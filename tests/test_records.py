@@ -53,6 +53,7 @@ def verdict(response, instruction="What happens?", entailment=0.0, **fields):
         (f"{RIGHT} says “I won.”", "claims"),
         ("There is laughter.", "claims"),
         (f"{LEFT} looks happy at 7 s.", "times"),
+        (f"From 5.0 s to 8.0 s, {RIGHT} looks sad.", "times"),
         ("The person in the middle is in view.", "people"),
         (f'{LEFT} says "I lost".', "quotes"),
         (f"{LEFT} says “Go home.”", "quotes"),

@@ -10,6 +10,7 @@ from gift.schemas.types import Evidence, Record, Span, Timed
 from gift.transforms import terms
 
 _SLACK = 0.06  # Times are written to a tenth of a second.
+_EDGE = 0.75
 _SEEN = re.compile(r"\b(?:looks?|looking|face|facial|expression)\b")
 _HEARD = re.compile(r"\b(?:sounds|voice|tone)\b")
 _HEDGED = re.compile(r"could also|next likeliest|went to")
@@ -82,6 +83,9 @@ def times(case: Case) -> str | None:
         about = [item for _, support in _claims(text, case) for item in support] or case.cited
         if stray := [time for time in stated if not any(item.holds(time, _SLACK) for item in about)]:
             return f"nothing that it cites for this happens at {stray[0]:g} s"
+        # "From A to B" also says when something starts and ends.
+        if len(stated) == 2 and not any(max(abs(i.start - stated[0]), abs(i.end - stated[1])) <= _EDGE for i in about):
+            return f"nothing that it cites for this runs from {stated[0]:g} s to {stated[1]:g} s"
     return None
 
 
