@@ -1,13 +1,18 @@
 """Installs the five top-level folders as one package, `gift`."""
 
-from setuptools import find_packages, setup
+from setuptools import find_namespace_packages, setup
 
 ROOMS = {"gift": "gift"} | {f"gift.{room}": room for room in ("pipelines", "transforms", "schemas", "model")}
 
 setup(
     package_dir=ROOMS,
-    packages=[*ROOMS, *(f"{name}.{inner}" for name, folder in ROOMS.items() for inner in find_packages(folder))],
-    package_data={
-        "": ["py.typed", "*.json", "*.txt", "json/*", "heads/*/*", "prompts/*", "templates/*", "static/*"],
-    },
+    packages=[
+        *ROOMS,
+        *(
+            f"{name}.{inner}"
+            for name, folder in ROOMS.items()
+            for inner in find_namespace_packages(folder, exclude=["*__pycache__"])
+        ),
+    ],
+    package_data={"": ["py.typed", "*.json", "*.txt", "*.safetensors", "*.html", "*.css", "*.js"]},
 )

@@ -65,7 +65,13 @@ if __name__ == "__main__":
         time_0, memory_0 = runs[10_000]
         print_table(
             [
-                {"clips": n, "CPU seconds": round(s), "time ratio": s / time_0, "peak GB": m, "memory ratio": m / memory_0}
+                {
+                    "clips": n,
+                    "CPU seconds": round(s),
+                    "time ratio": s / time_0,
+                    "peak GB": m,
+                    "memory ratio": m / memory_0,
+                }
                 for n, (s, m) in runs.items()
             ]
         )

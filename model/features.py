@@ -135,7 +135,7 @@ class Features:
         if (data := self._get(name)) is None:
             data = save({key: value.to("cpu", torch.float16).contiguous() for key, value in compute(argument).items()})
             self._put(name, data)
-        return load(data)
+        return {key: value.float() for key, value in load(data).items()}
 
     def _clip(self, clip_id: str) -> _StoredClip:
         return msgspec.msgpack.decode(self._get(f"clip {self._version} {clip_id}") or b"", type=_StoredClip)

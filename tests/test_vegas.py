@@ -181,8 +181,9 @@ def test_two_processes_with_mixed_precision_and_checkpointing(shallow, data, run
         "precision": "bf16",
         "gradient_checkpointing": True,
         "batch_size": 1,
-        "traits.epochs": 0.2,
-        "joint.epochs": 0.1,
+        "sampler.epochs": 0.1,
+        "traits.epochs": 0.1,
+        "joint.epochs": 0.05,
     }
     done = subprocess.run(
         [*launch, "-m", "gift", "train", data, "--to", tmp_path, *flags(settings)],

@@ -124,4 +124,6 @@ def _as_it_was_raised(error: Exception) -> Exception:
         return errors.SetupError(
             "A disk filled up. Free some space, or set TMPDIR, and run again; finished work is kept."
         )
+    if "failed in state" in text:
+        return errors.SetupError(f"{str(error)[:600]}\nFinished work is cached; run again to go on.")
     return error
