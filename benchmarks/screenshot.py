@@ -8,5 +8,5 @@ if __name__ == "__main__":
     with serving(sys.argv[1]) as server, browsing(server.url) as page:
         page.select_option("[name=kind]", "joint")
         page.locator("#list li", has_text="obama").first.click()
-        page.wait_for_timeout(1500)
+        page.wait_for_timeout(4000)
         page.screenshot(path=sys.argv[2])

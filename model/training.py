@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import math
 import os
+import sys
 from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -109,7 +110,9 @@ class _Trainer:
     def train(self, until: str) -> dict[str, list[float]]:
         for stage in STAGES[: STAGES.index(until) + 1]:
             if stage not in self._state.finished:
-                if getattr(self._settings, stage).epochs:
+                if not self._records[stage]:
+                    print(f"Skipping the {stage} stage: the train split has no records for it.", file=sys.stderr)
+                elif getattr(self._settings, stage).epochs:
                     self._train_stage(stage, getattr(self._settings, stage))
                 self._state = replace(self._state, finished=[*self._state.finished, stage], step=0)
                 self._save({})
@@ -124,12 +127,10 @@ class _Trainer:
         for record in dataset.records(split="train"):
             if stage := stage_of(record):
                 records[stage].add(record)
-        for stage in STAGES:
-            if getattr(self._settings, stage).epochs and not records[stage]:
-                raise GiftError(
-                    f"The train split of {dataset.location} has no records for the {stage} stage. "
-                    f"Build from more videos, or skip the stage with --set {stage}.epochs=0."
-                )
+        if not any(records[stage] for stage in STAGES if getattr(self._settings, stage).epochs):
+            raise GiftError(
+                f"The train split of {dataset.location} has no records to train on. Build from more videos."
+            )
         return records
 
     def _resumed(self, fresh: checkpoint.RunState) -> checkpoint.RunState:

@@ -48,7 +48,7 @@ def wheel_site(tmp_path):
     return tmp_path / "site"
 
 
-def test_flink_gives_the_local_records_despite_a_killed_worker_and_frozen_storage(s3, wheel_site, tmp_path):
+def test_flink_gives_the_local_records_after_a_killed_worker_and_frozen_storage(s3, wheel_site, tmp_path):
     (videos := tmp_path / "in").mkdir()
     shutil.copy(demo_corpus() / "obama_speech.mp4", videos)
     shutil.copy(demo_corpus() / "WolfgangLanger_Pexels.mp4", videos / "long.mp4")
@@ -79,13 +79,14 @@ def test_flink_gives_the_local_records_despite_a_killed_worker_and_frozen_storag
             f"/{stage}-" in file.path for file in storage.walk("s3://gift/out/work/sources")
         )
 
-    with psutil.Popen(
-        command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(wheel_site)}, stdout=subprocess.PIPE
-    ) as run:
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(wheel_site)}, "stdout": subprocess.PIPE}
+    with psutil.Popen(command, **options) as run:
         wait_until(lambda: has("decode"), 600)
         workers = [child for child in run.children() if "gift.pipelines.runners.worker_pool" in child.cmdline()]
         assert len(workers) == 2
         workers[0].kill()
+        assert run.wait(300) == 1 and not storage.exists("s3://gift/out/manifest.json")
+    with psutil.Popen(command, **options) as run:
         wait_until(lambda: has("embed"), 600)
         with s3.cut_off():
             time.sleep(10)

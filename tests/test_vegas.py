@@ -208,7 +208,7 @@ def test_clear_errors_before_the_first_step(shallow, data, run, tmp_path):
     with pytest.raises(GiftError, match="other settings"):
         train(data, run, settings=shallow | {"seed": 1})
     empty = synthetic_dataset(tmp_path / "empty", 1, resolve(Settings(), None, {"questions.made": False}))
-    with pytest.raises(GiftError, match="no records for the sampler stage"):
+    with pytest.raises(GiftError, match="no records to train on"):
         train(empty, tmp_path / "run", settings=shallow)
 
 

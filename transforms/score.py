@@ -22,8 +22,8 @@ _WEIGHTS = {"picture": 1.0, "words": 1.6, "evidence": 0.8, "times": 2.5}
 _COVERAGE = 0.15
 _SAME_SHOT = 0.8  # Cosine between neighbouring frames.
 _ABOUT_SPEECH = re.compile(
-    r"“|\b(?:sa(?:ys?|id|ying)|t(?:alk|ell|old)|mention|remark|speaks? (?:of|about)|discuss|explain|ask|hear|word|line\b"
-    r"|comes? up|brings? up|refers?|describ(?:ed|es|ing)|topic|subject|stor(?:y|ies))"
+    r"“|\b(?:sa(?:ys?|id|ying)|t(?:alk|ell|old)|mention|remark|speaks? (?:of|about)|discuss|explain|ask|hear"
+    r"|word|line\b|comes? up|brings? up|refers?|describ(?:ed|es|ing)|topic|subject|stor(?:y|ies))"
 )
 
 

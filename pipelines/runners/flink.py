@@ -16,9 +16,8 @@ from gift.pipelines.runners.worker_pool import worker_pool
 from gift.schemas.errors import SetupError, UsageError
 
 # Blocking shuffles make each stage end before the next begins, so that a worker loads each model once.
-_DEFAULTS = ["--flink_version=1.20", "--execution_mode_for_batch=BATCH_FORCED", "--number_of_execution_retries=2"]
-# An idle worker is kept for a while, even a dead one, so a retry has to wait for longer than that.
-_DEFAULTS += ["--environment_cache_millis=8000", "--execution_retry_delay=15000", "--parallelism=2"]
+_DEFAULTS = ["--flink_version=1.20", "--execution_mode_for_batch=BATCH_FORCED", "--parallelism=2"]
+_DEFAULTS += ["--environment_cache_millis=60000"]
 _LOOPBACK = "".join(
     f"{key}: 127.0.0.1\n" for key in ("rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")
 )
