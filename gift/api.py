@@ -74,8 +74,16 @@ def run(
 ) -> Summary:
     if until not in STAGES:
         raise UsageError(f"There is no stage {until!r}; the stages are {', '.join(STAGES)}.")
-    folder, options = storage.absolute(out), {"runner": runner, "beam_options": beam_options, "show_progress": progress}
-    return run_plan(plan, folder, until=until, on_published=lambda summary: write_report(folder, summary), **options)  # type: ignore[arg-type]
+    folder = storage.absolute(out)
+    return run_plan(
+        plan,
+        folder,
+        until=until,
+        runner=runner,
+        beam_options=beam_options,
+        show_progress=progress,
+        on_published=lambda: write_report(folder),
+    )
 
 
 def forget(dataset: Location, source: Location) -> str:

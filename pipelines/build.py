@@ -23,6 +23,7 @@ from gift.transforms import ffmpeg, progress, storage
 from gift.transforms.shard.card import dataset_card
 from gift.transforms.shard.publish import publish
 from gift.transforms.shard.tally import Tally
+from gift.transforms.store import Store
 
 
 class Summary(Struct, frozen=True):
@@ -44,7 +45,7 @@ def run_plan(
     runner: str | None = None,
     beam_options: Sequence[str] = (),
     show_progress: bool = True,
-    on_published: Callable[[Summary], None] = lambda summary: None,
+    on_published: Callable[[], object] = lambda: None,
 ) -> Summary:
     began, store, run = time.monotonic(), work_store(out), f"runs/{uuid.uuid4().hex}"
     check_reach(runner, beam_options, [plan.source, out, *(file.uri for file in plan.annotation_files)])
@@ -82,12 +83,24 @@ def run_plan(
             summary = Summary(
                 out, until, time.monotonic() - began, counters, len(failures), outcome.tally if outcome else {}
             )
+            _remember(summary, store)
             if outcome:
                 models = {role: name for stage in stages for role, name in stage.revisions.items()}
                 manifest = manifest_of(outcome, plan, models)
                 publish(out, store, manifest, {"README.md": dataset_card(manifest).encode()}, outcome.batch_keys)
-                on_published(summary)
+                on_published()
     return msgspec.structs.replace(summary, seconds=time.monotonic() - began)
+
+
+def _remember(summary: Summary, store: Store) -> None:
+    """For the report: the latest counts, with the time of all runs, since a rerun takes its results from the cache."""
+    earlier = store.find("summary", Summary)
+    before = earlier.stages if earlier else {}
+    stages = before | {
+        name: counted | {"work_ms": counted.get("work_ms", 0) + before.get(name, {}).get("work_ms", 0)}
+        for name, counted in summary.stages.items()
+    }
+    store.put("summary", msgspec.structs.replace(summary, stages=stages))
 
 
 def dataflow_request(plan: Plan, out: str, until: str, beam_options: Sequence[str]) -> Any:

@@ -22,6 +22,7 @@ pytestmark = pytest.mark.flink
 ROOT = Path(__file__).parents[1]
 WITNESS = '''
 import os
+import time
 import gift
 
 
@@ -33,6 +34,7 @@ class Witness(gift.Perceiver):
     def perceive(self, clip, models):
         with open({log!r}, "a") as log:
             print(os.getpid(), clip.ref.uri.rpartition("/")[2], gift.__file__, file=log)
+        time.sleep(1)  # As a model would, so that the two workers overlap.
         return []
 '''
 
@@ -51,7 +53,7 @@ def wheel_site(tmp_path):
 def test_flink_gives_the_local_records_after_a_killed_worker_and_frozen_storage(s3, wheel_site, tmp_path):
     (videos := tmp_path / "in").mkdir()
     shutil.copy(demo_corpus() / "obama_speech.mp4", videos)
-    shutil.copy(demo_corpus() / "WolfgangLanger_Pexels.mp4", videos / "long.mp4")
+    ffmpeg(f"-stream_loop 1 -i {demo_corpus()}/WolfgangLanger_Pexels.mp4 -an -r 2 -s 320x180", videos / "long.mp4")
     ffmpeg(f"-i {demo_corpus()}/single_face.mp4 -t 1", videos / "short.mp4")
     (videos / "bad.mp4").write_text("Not a video.")
     for path in videos.iterdir():
@@ -94,10 +96,10 @@ def test_flink_gives_the_local_records_after_a_killed_worker_and_frozen_storage(
     assert run.returncode == 0 and not psutil.wait_procs(started, 10)[1]
 
     taken = [line.split() for line in log.read_text().splitlines()]
-    assert len({pid for pid, name, _ in taken if name == "long.mp4"}) == 2
     assert all(path.startswith(str(wheel_site)) for _, _, path in taken)
     local = build(videos, tmp_path / "out", settings=settings, progress=False)
     on_flink, on_disk, counted = Dataset("s3://gift/out"), Dataset(tmp_path / "out"), json.loads(output)["stages"]
     assert list(on_flink.records()) == list(on_disk.records()) and on_disk.count() and not list(find_faults(on_flink))
     for stage, name in [("verify", "clips"), ("verify", "media_ms"), ("ingest", "failures"), ("ingest", "sources")]:
         assert counted[stage][name] == local.stages[stage][name]
+    assert len({pid for pid, name, _ in taken if name == "long.mp4"}) == 2

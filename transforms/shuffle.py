@@ -35,9 +35,9 @@ class Shuffler:
 
     def spread(self, label: str, elements: beam.PCollection) -> beam.PCollection:
         """The same elements, dealt out afresh, so that fusion does not chain their work to what came before."""
-        if self.folder is None:
-            return elements | label >> beam.Reshuffle()
-        groups = self.group(label, elements | f"{label}.key" >> beam.Map(lambda element: ("", element)))
+        # Not Reshuffle: on Flink, it left each source's clips with the worker that decoded them.
+        key = (lambda element: "") if self.folder else (lambda element: uuid.uuid4().hex[:4])
+        groups = self.group(label, elements | f"{label}.key" >> beam.Map(lambda element: (key(element), element)))
         return groups | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
 
 

@@ -34,7 +34,7 @@ class _Looked(msgspec.Struct):
     samples: list[str]
 
 
-def write_report(folder: str | os.PathLike[str], summary: Summary | None = None) -> str:
+def write_report(folder: str | os.PathLike[str]) -> str:
     """Writes report/index.html, and the audit into the card. Gives the page's path."""
     out = storage.absolute(folder)
     dataset, store = Dataset(out), work_store(out)
@@ -43,14 +43,11 @@ def write_report(folder: str | os.PathLike[str], summary: Summary | None = None)
         samples = [record_html(dataset, record) for record in _samples(dataset)]
         looked = _Looked(dataset.manifest.checksum, audit_items(dataset_items(dataset, _AUDITED))[0], samples)
         store.put("report", looked)
-    stages = _with_earlier_time(summary, store.find("summary", Summary))
-    if stages:
-        store.put("summary", stages)
     failures = dataset.failures()
     page = _TEMPLATES.get_template("report.html").render(
         dataset=dataset,
         counts=dataset.manifest.counts,
-        stages=_stage_rows(stages),
+        stages=_stage_rows(store.find("summary", Summary)),
         audit=looked.audit,
         samples=looked.samples,
         failures=list(itertools.islice(failures, _FAILURES_SHOWN)),
@@ -77,17 +74,6 @@ def _samples(dataset: Dataset) -> Iterator[Record]:
     for kind in ("joint", *(kind for kind in KINDS if kind != "joint")):
         first = sorted(itertools.islice(dataset.records(kind), 1000), key=lambda record: fraction(record.id))
         yield from list({record.task: record for record in first}.values())[:_SAMPLES_A_KIND]
-
-
-def _with_earlier_time(summary: Summary | None, earlier: Summary | None) -> Summary | None:
-    """A rerun takes its results from the cache, but their cost is still worth showing."""
-    if summary is None or earlier is None:
-        return summary or earlier
-    stages = {
-        name: counted | {"work_ms": counted.get("work_ms", 0) + earlier.stages.get(name, {}).get("work_ms", 0)}
-        for name, counted in summary.stages.items()
-    }
-    return msgspec.structs.replace(summary, stages=stages)
 
 
 def _stage_rows(summary: Summary | None) -> list[dict[str, Any]]:

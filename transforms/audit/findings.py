@@ -22,7 +22,8 @@ class Blind(Struct, frozen=True):
 
     @property
     def finds_shortcut(self) -> bool:
-        return self.accuracy.low > self.chance
+        """Below chance counts too: one who knows it picks what this predictor would not."""
+        return not self.accuracy.low <= self.chance <= self.accuracy.high
 
 
 class Commonest(Struct, frozen=True):
