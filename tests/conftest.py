@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
@@ -44,3 +45,10 @@ def s3(tmp_path_factory):
         for name, value in server.environment.items():
             patch.setenv(name, value)
         yield server
+
+
+@pytest.fixture(autouse=True)
+def seeded_weights():
+    """Tests that build untrained modules get the same ones every time."""
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
