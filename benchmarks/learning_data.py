@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks import footage, labelled
 from gift.pipelines.plan import work_store
-from gift.schemas.identity import digest
+from gift.schemas.identity import dataset_checksum, digest
 from gift.schemas.types import FORMAT_VERSION, Clip, Manifest, Provenance, Record, Relevance
 from gift.transforms.embed import embed_frames
 from gift.transforms.models.clip_towers import ImageTower
@@ -146,6 +146,6 @@ def compose_dataset(out: str, sizes: dict[str, tuple[int, ...]] = SIZES) -> None
         for split in sizes
         for shard in stage_rows(f"{split}-00000", split, _rows(split, tower, sizes[split]), store)[0]
     ]
-    checksum = digest([(shard.path, shard.sha256) for shard in shards])
+    checksum = dataset_checksum(shards)
     manifest = Manifest(FORMAT_VERSION, checksum, {}, {"frames": revision(labelled.FACE_ENCODER)}, {}, shards)
     publish(out, store, manifest, {"failures.jsonl": b""}, [])

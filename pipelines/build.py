@@ -16,7 +16,7 @@ from gift.pipelines.plan import Plan, save_plan, work_store
 from gift.pipelines.runners import Counters, check_reach, open_runner, run_pipeline, wired
 from gift.pipelines.runners.dataflow import described
 from gift.schemas.errors import GiftError, UsageError
-from gift.schemas.identity import digest
+from gift.schemas.identity import dataset_checksum
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, Decision, parse_log, standing
 from gift.schemas.types import FORMAT_VERSION, Failure, Manifest
 from gift.transforms import ffmpeg, progress, storage
@@ -117,7 +117,7 @@ def dataflow_request(plan: Plan, out: str, until: str, beam_options: Sequence[st
 def manifest_of(outcome: Outcome, plan: Plan, models: dict[str, str]) -> Manifest:
     settings = msgspec.to_builtins(plan.settings)
     del settings["endpoint"]  # Its address may hold a secret, and a dataset gets shared.
-    checksum = digest([(shard.path, shard.sha256) for shard in outcome.shards])
+    checksum = dataset_checksum(outcome.shards)
     return Manifest(FORMAT_VERSION, checksum, settings, models, outcome.tally, outcome.shards)
 
 

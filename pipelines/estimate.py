@@ -102,7 +102,7 @@ def _sample(plan: Plan, out: str) -> tuple[int, list[tuple[Listed, list[Annotati
         seen["files"] += 1
         return fraction(item.uri.encode(errors="replace"))
 
-    listing = list_files(plan.source, [out, *(file.uri for file in plan.annotation_files if file.format != "ravdess")])
+    listing = list_files(plan.source, plan.not_sources(out))
     chosen = heapq.nsmallest(_SOURCES, (i for i in listing if isinstance(i, Listed) and not i.is_companion), key=draw)
     named: dict[str, list[Annotation]] = {name_key(item.uri): [] for item in chosen}
     for annotation in (row for file in plan.annotation_files for row in read_annotations(file)):

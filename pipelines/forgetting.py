@@ -12,7 +12,7 @@ from gift.pipelines.lease import leased
 from gift.pipelines.plan import work_store
 from gift.schemas.dataset import Dataset
 from gift.schemas.errors import GiftError, UsageError
-from gift.schemas.identity import digest
+from gift.schemas.identity import dataset_checksum
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, parse_log
 from gift.schemas.types import Clip, Record, Rejected, Shard
 from gift.transforms import storage
@@ -36,7 +36,7 @@ def forget_source(out: str, name: str, on_published: Callable[[], object]) -> st
         listed = "".join(f"{other}\n" for other in sorted(forgotten_sources(out) | {source_id}))
         storage.write(storage.join(out, FORGOTTEN_FILE), listed.encode())
         shards, counts = _without(dataset, source_id, out)
-        checksum = digest([(shard.path, shard.sha256) for shard in shards])
+        checksum = dataset_checksum(shards)
         manifest = replace(dataset.manifest, files=shards, counts=counts, checksum=checksum)
         files = {"README.md": dataset_card(manifest).encode()}
         files["failures.jsonl"] = encode([failure for failure in dataset.failures() if failure.source_uri not in uris])

@@ -77,9 +77,14 @@ def clip_stages(settings: Settings, store: Store, until: str) -> list[CachedStag
 
 def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], until: str, wiring: Wiring) -> None:
     store, settings, shuffler = work_store(wiring.out), plan.settings, wiring.shuffler
-    own_files = [wiring.out, *(file.uri for file in plan.annotation_files if file.format != "ravdess")]
     elements, failed = pipeline | Ingest(
-        plan.source, plan.annotation_files, own_files, wiring.forgotten, settings.ingest, store, shuffler
+        plan.source,
+        plan.annotation_files,
+        plan.not_sources(wiring.out),
+        wiring.forgotten,
+        settings.ingest,
+        store,
+        shuffler,
     )
     steps: list[tuple[str, Any]] = [("decode", Decode(store, settings.decode, settings.ingest))] * (until != "ingest")
     for stage in stages:

@@ -15,6 +15,10 @@ class Plan(Struct, frozen=True):
     annotation_files: list[AnnotationFile]
     settings: Settings
 
+    def not_sources(self, out: str) -> list[str]:
+        """What a listing of the source must skip. RAVDESS's labels are its recordings, so those stay in."""
+        return [out, *(file.uri for file in self.annotation_files if file.format != "ravdess")]
+
 
 def work_store(out: str) -> Store:
     return Store(storage.join(out, "work"))

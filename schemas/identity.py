@@ -2,13 +2,20 @@
 
 import hashlib
 import random
+from collections.abc import Iterable
 from typing import BinaryIO
 
 import msgspec
 
+from gift.schemas.types import Shard
+
 
 def digest(*values: object, length: int = 16) -> str:
     return hashlib.sha256(msgspec.json.encode(values, order="sorted")).hexdigest()[:length]
+
+
+def dataset_checksum(shards: Iterable[Shard]) -> str:
+    return digest([(shard.path, shard.sha256) for shard in shards])
 
 
 def fraction(*values: object) -> float:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gift.schemas.arrow import row_schema_name
 from gift.schemas.dataset import Dataset
 from gift.schemas.errors import GiftError
-from gift.schemas.identity import checksum, digest
+from gift.schemas.identity import checksum, dataset_checksum
 from gift.schemas.types import Shard
 from gift.schemas.validation import first_fault
 
@@ -21,7 +21,7 @@ def find_faults(dataset: Dataset) -> Iterator[str]:
     manifest = dataset.manifest
     if fault := first_fault("manifest", manifest):
         yield f"manifest.json: {fault}"
-    if manifest.checksum != digest([(shard.path, shard.sha256) for shard in manifest.files]):
+    if manifest.checksum != dataset_checksum(manifest.files):
         yield "manifest.json: its checksum does not match its list of files"
     for path in sorted(set(dataset.parquet_paths()) - {shard.path for shard in manifest.files}):
         yield f"{path}: the manifest does not list it; build again to clear it"
