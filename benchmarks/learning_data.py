@@ -21,7 +21,7 @@ from gift.transforms.shard.publish import publish
 EMOTIONS = ["angry", "disgusted", "fearful", "happy", "neutral", "sad", "surprised"]
 FOUR = ["angry", "happy", "neutral", "surprised"]
 # Per split: faces and voices of each emotion, faces of each of FOUR in composites, joint clips, sampler clips.
-SIZES = {"train": (50, 50, 30, 320, 160), "test": (12, 12, 15, 60, 48)}
+SIZES = {"train": (60, 50, 80, 320, 160), "test": (14, 14, 20, 80, 48)}
 _FACELESS = {
     "train": ["bottles-no-audio.mp4", "cartoon-title.mp4"],
     "test": ["plant-no-audio.mp4", "space-six-streams.mp4"],
@@ -36,7 +36,7 @@ class _Composer:
     def add(self, kind, task, instruction, response, modalities, frames=(), audio=None, **fields) -> None:
         source = digest(self.split, len(self.rows), length=20)
         media = "video" if len(frames) > 1 else "image" if frames else "audio"
-        for frame in frames if media == "video" else ():
+        for frame in frames:
             if frame not in self._vectors:
                 self._vectors[frame] = embed_frames(self._tower, [frame])[0].tolist()
         clip = Clip(
@@ -49,7 +49,7 @@ class _Composer:
             split=self.split,
             frame_times=[at / 4 for at in range(len(frames))],
             frames=list(frames),
-            embeddings=[self._vectors.get(frame, [0.0]) for frame in frames],  # The sampler never reads a photo's.
+            embeddings=[self._vectors[frame] for frame in frames],
             audio=audio,
             preview=None,
             language=None,
@@ -81,7 +81,7 @@ def _faces(split: str) -> dict[str, list[bytes]]:
         jpeg = io.BytesIO()
         Image.fromarray(picture).save(jpeg, "JPEG", quality=95)
         found[label].append(jpeg.getvalue())
-    return found
+    return {label: random.Random(0).sample(own, len(own)) for label, own in found.items()}
 
 
 def _voices(split: str, count: int) -> dict[str, list[bytes]]:

@@ -4,19 +4,36 @@ import torch
 from torch import Tensor, nn
 
 
-class Projector(nn.Module):
-    """Pictures go through the backbone's own pretrained projector. Sound has a new one, which starts at zero."""
+class Branch(nn.Module):
+    """A new way into the language model. It starts at zero, and is added onto tokens that are there already."""
 
-    def __init__(self, pictures: nn.Module, audio_width: int, width: int) -> None:
+    def __init__(self, feature_width: int, width: int) -> None:
         super().__init__()
-        self.pictures = pictures
-        self.audio = nn.Sequential(nn.Linear(audio_width, width), nn.GELU(), nn.Linear(width, width))
-        nn.init.zeros_(self.audio[2].weight)
-        nn.init.zeros_(self.audio[2].bias)
-        # What tells two voices apart is small beside what all sounds share, so features are standardised.
-        self.register_buffer("audio_mean", torch.zeros(audio_width))
-        self.register_buffer("audio_spread", torch.ones(audio_width))
+        self.layers = nn.Sequential(nn.Linear(feature_width, width), nn.GELU(), nn.Linear(width, width))
+        nn.init.zeros_(self.layers[2].weight)
+        nn.init.zeros_(self.layers[2].bias)
+        self.register_buffer("mean", torch.zeros(feature_width))
+        self.register_buffer("spread", torch.ones(feature_width))
 
-    def hear(self, features: Tensor) -> Tensor:
-        """[tokens, audio width] -> [tokens, width]"""
-        return self.audio(((features - self.audio_mean) / self.audio_spread).clamp(-6, 6))
+    def standardise(self, features: Tensor) -> None:
+        """From [samples, feature width]. What tells two voices or faces apart is small beside what all share."""
+        spread, mean = torch.std_mean(features, dim=0)
+        self.mean.copy_(mean)
+        self.spread.copy_(spread + 0.1 * spread.mean() + 1e-6)
+
+    def forward(self, features: Tensor) -> Tensor:
+        """[n, feature width] -> [n, width]"""
+        return self.layers(((features - self.mean) / self.spread).clamp(-6, 6))
+
+
+class Projector(nn.Module):
+    """Patches go through the backbone's own pretrained projector. Sound and frame embeddings get a new branch each.
+
+    The embeddings come with the dataset, and hold what a backbone that is run on small frames cannot see.
+    """
+
+    def __init__(self, patches: nn.Module, frame_width: int, audio_width: int, width: int) -> None:
+        super().__init__()
+        self.patches = patches
+        self.frames = Branch(frame_width, width)
+        self.audio = Branch(audio_width, width)

@@ -2,19 +2,11 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from gift.schemas.sections import Amount, Count, Positive, Section, about
 
 STAGES = ("sampler", "traits", "joint")
-Count = Annotated[int, Meta(ge=1)]
-Amount = Annotated[float, Meta(ge=0)]
-
-
-def about(text: str) -> Meta:
-    return Meta(description=text)
-
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    pass
 
 
 class SamplerSizes(Section, frozen=True):
@@ -28,7 +20,7 @@ class SamplerSizes(Section, frozen=True):
     feed_forward: Annotated[Count, about("Its feed-forward width.")] = 256
     dropout: Annotated[float, Meta(ge=0, lt=1), about("Its dropout.")] = 0.1
     noise_samples: Annotated[Count, about("Noise samples of perturbed top-k.")] = 1000
-    sigma: Annotated[float, Meta(gt=0), about("Their standard deviation.")] = 0.05
+    sigma: Annotated[Positive, about("Their standard deviation.")] = 0.05
 
 
 class ModelSizes(Section, frozen=True):
@@ -45,7 +37,7 @@ class ModelSizes(Section, frozen=True):
 
 class StagePlan(Section, frozen=True):
     epochs: Annotated[Amount, about("Passes over the stage's records; 0 skips it.")] = 1.0
-    learning_rate: Annotated[float, Meta(gt=0), about("The peak, after a short warm-up.")] = 3e-4
+    learning_rate: Annotated[Positive, about("The peak, after a short warm-up.")] = 3e-4
 
 
 class TrainSettings(Section, frozen=True):

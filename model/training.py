@@ -29,7 +29,7 @@ from gift.schemas.identity import digest
 from gift.schemas.types import Record
 
 _CLIP_NORM = 1.0
-_SOUNDS_FOR_STATISTICS = 200
+_CLIPS_FOR_STATISTICS = 200
 
 
 def stage_of(record: Record) -> str | None:
@@ -105,7 +105,7 @@ class _Trainer:
             checkpoint.restore(self._model.trained_state(), run)
             self._losses = {stage: values.tolist() for stage, values in checkpoint.read_section(run, "losses").items()}
         else:
-            self._standardise_audio()
+            self._standardise()
 
     def train(self, until: str) -> dict[str, list[float]]:
         for stage in STAGES[: STAGES.index(until) + 1]:
@@ -147,14 +147,20 @@ class _Trainer:
             )
         return replace(stored, processes=fresh.processes)
 
-    def _standardise_audio(self) -> None:
-        heard = (r.clip_id for records in self._records.values() for r in records if "audio" in r.modalities)
-        clips = sorted(set(heard), key=digest)[:_SOUNDS_FOR_STATISTICS]
-        sounds = [audio.float() for name in clips if (audio := self._features.audio(name)) is not None]
-        if len(sounds) > 1:
-            spread, mean = torch.std_mean(torch.cat(sounds), dim=0)
-            self._model.projector.audio_mean.copy_(mean)
-            self._model.projector.audio_spread.copy_(spread + 0.1 * spread.mean())
+    def _standardise(self) -> None:
+        def clips_with(*modalities: str) -> list[str]:
+            records = (record for own in self._records.values() for record in own)
+            names = {record.clip_id for record in records if set(modalities) & set(record.modalities)}
+            return sorted(names, key=digest)[:_CLIPS_FOR_STATISTICS]
+
+        features, projector = self._features, self._model.projector
+        sounds = [audio for name in clips_with("audio") if (audio := features.audio(name)) is not None]
+        seen = [pictures.embeddings for name in clips_with("video", "image") if (pictures := features.pictures(name))]
+        # As many frames of a video as of a photo, lest photos count for nothing.
+        frames = [embeddings[[len(embeddings) // 2]] for embeddings in seen]
+        for branch, samples in ((projector.audio, sounds), (projector.frames, frames)):
+            if len(samples) > 1:
+                branch.standardise(torch.cat(samples))
 
     def _train_stage(self, stage: str, plan: StagePlan) -> None:
         settings, accelerator, records = self._settings, self._accelerator, self._records[stage]

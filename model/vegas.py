@@ -38,9 +38,11 @@ class Vegas(nn.Module):
         backbone = self.backbone
         lora = LoraConfig(r=sizes.lora_rank, lora_alpha=2 * sizes.lora_rank, target_modules=_LORA_TARGETS)
         self.llm, self.head = inject_adapter_in_model(lora, backbone.llm), backbone.head
-        self.sampler = Sampler(sizes.sampler, *text_widths(sizes.sampler.encoder))
+        frame_width, hint_width = text_widths(sizes.sampler.encoder)
+        audio_width = load("AutoConfig", sizes.audio_encoder).d_model
+        self.sampler = Sampler(sizes.sampler, frame_width, hint_width)
         self.temporal = TemporalAttention(sizes.sampler.keep, backbone.patch_width)
-        self.projector = Projector(backbone.projector, load("AutoConfig", sizes.audio_encoder).d_model, backbone.width)
+        self.projector = Projector(backbone.projector, frame_width, audio_width, backbone.width)
         for _, parameter in self.parameters_of(*_TRAINED):
             parameter.data = parameter.data.float()
         self.choosing = "learned"  # Or `perturbed`, as the sampler trains, or `uniform`.
@@ -85,7 +87,9 @@ class Vegas(nn.Module):
         if example.pictures:
             patches, logits, frames = self._look(example)
             before, after = self._embed(marks(template.before_frame)), self._embed(marks(template.after_frame))
-            parts += [part for frame in self.projector.pictures(patches) for part in (before, frame, after)]
+            glances = self.projector.frames(example.pictures.embeddings[frames].to(patches.device))
+            for tokens, glance in zip(self.projector.patches(patches), glances, strict=True):
+                parts += [before + glance, tokens + glance, after + glance]
             parts.append(self._embed(marks(template.gap)))
             if self.sizes.timestamps and example.pictures.times:
                 text += f"Frames at {', '.join(f'{example.pictures.times[at]:.1f}' for at in frames)} s.\n"
@@ -93,7 +97,7 @@ class Vegas(nn.Module):
             blanks = self._embed(words(" _")[-1:] * len(example.audio))
             parts += [
                 self._embed(words("Audio:")),
-                blanks + self.projector.hear(example.audio.to(blanks.device).float()),
+                blanks + self.projector.audio(example.audio.to(blanks.device).float()),
             ]
             text = f"\n{text}"
         text += self._subtitles(example, frames) + example.instruction

@@ -96,7 +96,7 @@ def test_step_0_answers_as_the_backbone_does():
     plain = load("AutoModelForImageTextToText", TINY.model.backbone, dtype=torch.float32)
     tokens = plain.generate(**inputs, max_new_tokens=10, do_sample=False)[0, inputs.input_ids.shape[1] :]
     assert answer and answer == processor.decode(tokens, skip_special_tokens=True).strip()
-    assert not model.projector.hear(torch.randn(4, 512)).any()
+    assert not model.projector.audio(torch.randn(4, 512)).any()
 
 
 @models

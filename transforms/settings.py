@@ -2,20 +2,9 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-Share = Annotated[float, Meta(ge=0, le=1)]
-Count = Annotated[int, Meta(ge=1)]
-Positive = Annotated[float, Meta(gt=0)]
-
-
-def about(text: str) -> Meta:
-    return Meta(description=text)
+from gift.schemas.sections import Amount, Count, Positive, Section, Share, about
 
 
 class IngestSettings(Section, frozen=True):
@@ -130,8 +119,8 @@ class EndpointSettings(Section, frozen=True):
     attempts: Annotated[Count, about("Tries for one request.")] = 6
     timeout: Annotated[Positive, about("Seconds to wait for a reply.")] = 120.0
     token_budget: Annotated[Count | None, about("Stop the run before it spends more tokens.")] = None
-    input_price: Annotated[float, Meta(ge=0), about("Price of a million prompt tokens, for dry runs.")] = 0.0
-    output_price: Annotated[float, Meta(ge=0), about("Price of a million reply tokens, for dry runs.")] = 0.0
+    input_price: Annotated[Amount, about("Price of a million prompt tokens, for dry runs.")] = 0.0
+    output_price: Annotated[Amount, about("Price of a million reply tokens, for dry runs.")] = 0.0
 
 
 class VerifySettings(Section, frozen=True):
