@@ -7,7 +7,7 @@ READY := .venv/.ready
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES
 
-.PHONY: help dataset train test test-fast test-flink check lint heads screenshot lock
+.PHONY: help dataset train test test-fast test-flink check lint bench heads screenshot lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
@@ -45,6 +45,10 @@ lint: $(READY) ## Run ruff, mypy and the import-direction check
 	cd build/tree && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
 check: lint test ## All that CI runs
+
+bench: $(READY) ## Time gift beside a plain script and Data-Juicer; needs the real test data, and half an hour
+	$(BIN)/uv pip install --quiet --compile-bytecode --system-certs --python $(BIN)/python --constraint requirements.txt openai-whisper
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 heads: $(READY) ## Fit the built-in face, voice and word heads again
 	$(BIN)/python -m benchmarks.fit_heads

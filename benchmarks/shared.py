@@ -1,6 +1,9 @@
 """Where the real test data lies, and where a benchmark may write."""
 
 import os
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 from gift.transforms.models.cache import cache_root
@@ -14,6 +17,18 @@ def scratch(name: str) -> Path:
     folder = cache_root() / "benchmarks" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def timed(command: list) -> float:
+    began = time.monotonic()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-3000:]}")
+    return time.monotonic() - began
+
+
+def timed_build(source: object, out: Path, *options: object) -> float:
+    return timed([sys.executable, "-m", "gift", "build", source, "--out", out, *options])
 
 
 def print_table(rows: list[dict]) -> None:

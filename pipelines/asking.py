@@ -17,6 +17,7 @@ from gift.model.plots import plot_answer
 from gift.model.trained import inference_device, load_vegas, relevance
 from gift.pipelines.settings import Settings
 from gift.schemas.errors import GiftError, InputError
+from gift.schemas.types import SAMPLE_RATE
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
@@ -76,7 +77,7 @@ def _whole_source(uri: str, store: Store, encoder: str) -> dict[str, Any]:
     resident.release()
     views = [ClipView(ref, store) for ref in refs]
     samples, audio = np.concatenate([view.samples for view in views]), io.BytesIO()
-    soundfile.write(audio, samples, 16_000, format="FLAC")
+    soundfile.write(audio, samples, SAMPLE_RATE, format="FLAC")
     return {
         "clip_id": "asked",
         "media": identity.probe.media,

@@ -3,8 +3,10 @@
 import contextlib
 import errno
 import logging
+import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
@@ -16,28 +18,56 @@ from gift.transforms import progress
 
 NAMESPACE = "gift"
 FAILURES = "failures"
+_own = threading.local()
+_lock = threading.Lock()
+_at_work: Counter[str] = Counter()
+_counted_until: dict[str, float] = {}
 
 
 def count(stage: str, name: str, amount: float = 1) -> None:
-    Metrics.counter(NAMESPACE, f"{stage}/{name}").inc(round(amount))
+    add_counts({f"{stage}/{name}": round(amount)})
+
+
+def add_counts(counts: Mapping[str, int]) -> None:
+    if (held := getattr(_own, "counts", None)) is not None:
+        held.update(counts)
+        return
+    for name, amount in counts.items():
+        Metrics.counter(NAMESPACE, name).inc(amount)
+
+
+def with_counts(work: Callable[[Any], Any], element: Any) -> tuple[Any, Counter[str]]:
+    """Beam's counters work only on Beam's own threads, so work on another thread hands its counts back."""
+    counts = _own.counts = Counter[str]()
+    try:
+        return work(element), counts
+    finally:
+        _own.counts = None
 
 
 @contextlib.contextmanager
 def working(stage: str) -> Iterator[None]:
-    """Around work that the cache did not have."""
-    progress.begin(stage)
-    began = time.monotonic()
+    """Around work that the cache did not have. Time in which a process works on several elements counts once."""
+    with _lock:
+        progress.begin(stage)
+        if not _at_work[stage]:
+            _counted_until[stage] = time.monotonic()
+        _at_work[stage] += 1
     try:
         yield
     finally:
-        count(stage, "work_ms", 1000 * (time.monotonic() - began))
-        progress.advance(stage, cached=False)
+        with _lock:
+            _at_work[stage] -= 1
+            since, _counted_until[stage] = _counted_until[stage], time.monotonic()
+            count(stage, "work_ms", 1000 * (_counted_until[stage] - since))
+            progress.advance(stage, cached=False)
     count(stage, "computed")
 
 
 def cache_hit(stage: str) -> None:
     count(stage, "cached")
-    progress.advance(stage, cached=True)
+    with _lock:
+        progress.advance(stage, cached=True)
 
 
 def announced(element: Any, stage: str) -> Any:

@@ -41,6 +41,7 @@ def look_alikes(pixels: np.ndarray) -> list[int]:
 
 class Embed(Stage):
     name = "embed"
+    thread_safe = True
     settings: EmbedSettings
 
     def revisions(self) -> dict[str, str]:

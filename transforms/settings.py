@@ -27,7 +27,7 @@ class DecodeSettings(Section, frozen=True):
 
 
 class TranscribeSettings(Section, frozen=True):
-    model: Annotated[str, about("Whisper, in transformers' or CTranslate2's layout.")] = "openai/whisper-small"
+    model: Annotated[str, about("A Whisper model in transformers' layout.")] = "openai/whisper-small"
     language: Annotated[str | None, about("A code such as `en`. Unset: detected for each clip.")] = None
     subtitles: Annotated[bool, about("Take words from subtitles where there are some.")] = True
     speaker_model: Annotated[str, about("GE2E weights, or an x-vector model.")] = "builtin:resemblyzer"

@@ -2,7 +2,6 @@
 
 import functools
 import time
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import apache_beam as beam
@@ -14,6 +13,7 @@ from gift.transforms import accounting
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef
 from gift.transforms.models import resident
+from gift.transforms.overlap import Overlapped
 from gift.transforms.store import Store, source_folder
 
 
@@ -27,6 +27,7 @@ class Stage:
     version: ClassVar[int] = 1
     needs: tuple[str, ...] = ("decode",)
     holds_models: bool = True  # Such stages take turns in memory, and ask for a GPU where the runner has them.
+    thread_safe: bool = False  # Then a worker runs it on several clips at once.
 
     def __init__(self, settings: Any = None) -> None:
         self.settings = settings
@@ -77,7 +78,7 @@ class CachedStage:
             return known
         if not self.stage.holds_models:
             return self.stage.run(clip, self._light_helper)
-        with resident.using(self._key, self._load) as models:
+        with resident.using(self._key, self._load, shared=self.stage.thread_safe) as models:
             return self.stage.run(clip, models)
 
     @functools.cached_property
@@ -105,11 +106,11 @@ class RunStage(beam.PTransform):
         self._stage = stage
 
     def expand(self, refs: beam.PCollection) -> Any:
-        return refs | beam.FlatMap(functools.partial(_run_guarded, stage=self._stage)).with_outputs(
-            accounting.FAILURES, main="refs"
-        )
+        work = functools.partial(_run_guarded, stage=self._stage)
+        each = beam.ParDo(Overlapped(work)) if self._stage.stage.thread_safe else beam.FlatMap(work)
+        return refs | each.with_outputs(accounting.FAILURES, main="refs")
 
 
-def _run_guarded(ref: ClipRef, stage: CachedStage) -> Iterator[Any]:
+def _run_guarded(ref: ClipRef, stage: CachedStage) -> list[Any]:
     where = f"clip {ref.start:.1f}-{ref.end:.1f} s: "
-    yield from accounting.guarded(ref.uri, stage.stage.name, lambda: [stage(ref)], where)
+    return accounting.guarded(ref.uri, stage.stage.name, lambda: [stage(ref)], where)

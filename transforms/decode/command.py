@@ -18,7 +18,7 @@ def subtitle_path(folder: Path, index: int) -> Path:
 
 
 def fitted_size(width: int, height: int, longest: int) -> tuple[int, int]:
-    """Even sides, as 4:2:0 needs; never enlarged."""
+    """Even sides, as the preview's 4:2:0 needs; never enlarged."""
     scale = min(1, longest / max(width, height))
     return max(2, 2 * round(width * scale / 2)), max(2, 2 * round(height * scale / 2))
 
@@ -29,7 +29,8 @@ def decode_command(path: Path, probe: Probe, settings: DecodeSettings, rate: int
     streams, options = [], {"format": "nut", "map_metadata": -1, "map_chapters": -1}
     if probe.picture:
         streams.append(_frames(source[str(probe.picture.index)], probe.picture, settings.frame_size, rate, folder))
-        options |= {"c:v": "mjpeg", "q:v": 3, "huffman": "default", "threads": 1, "flags:v": "+bitexact"}
+        # The finest JPEG: an encoder sees the blocks of a coarser one, and at q:v 3 embeddings drift to cosine 0.97.
+        options |= {"c:v": "mjpeg", "q:v": 1, "qmin": 1, "huffman": "default", "threads": 1, "flags:v": "+bitexact"}
         options |= {"fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
     if probe.sounds:
         sound = _chosen_sound(probe, settings.audio_track)
@@ -55,7 +56,7 @@ def _frames(video: Any, picture: Picture, longest: int, rate: int, folder: Path)
         video = video.filter("lut3d", "tonemap.cube").filter("scale", **jpeg_colours)
     else:
         video = video.filter("scale", *size, flags="bicubic", in_color_matrix=picture.matrix, **jpeg_colours)
-    return video.filter("format", "yuvj420p").filter("setsar", 1)
+    return video.filter("format", "yuvj444p").filter("setsar", 1)
 
 
 def _chosen_sound(probe: Probe, track: int | None) -> Sound:

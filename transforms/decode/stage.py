@@ -1,6 +1,7 @@
 """The decode stage: a Source in, its ClipRefs out."""
 
 import contextlib
+import functools
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from gift.schemas.identity import digest
 from gift.schemas.types import Evidence, Span
 from gift.transforms import accounting, storage
 from gift.transforms.elements import Annotation, ClipRef, Decoded, Probe, Source, Subtitles
+from gift.transforms.overlap import Overlapped
 from gift.transforms.settings import DecodeSettings, IngestSettings
 from gift.transforms.store import Store, source_folder
 from gift.transforms.text.encoding import MAX_SUBTITLE_BYTES
@@ -73,10 +75,11 @@ class Decode(beam.PTransform):
         self._arguments = store, settings, limits
 
     def expand(self, sources: beam.PCollection) -> Any:
-        return sources | beam.FlatMap(_decode_guarded, *self._arguments).with_outputs(accounting.FAILURES, main="refs")
+        each = Overlapped(functools.partial(_decode_guarded, arguments=self._arguments))
+        return sources | beam.ParDo(each).with_outputs(accounting.FAILURES, main="refs")
 
 
-def _decode_guarded(source: Source, *arguments: Any) -> list[Any]:
+def _decode_guarded(source: Source, arguments: tuple[Any, ...]) -> list[Any]:
     def work() -> Iterator[Any]:
         refs, problems = decode_source(source, *arguments)
         yield from refs

@@ -1,5 +1,6 @@
 """MediaPipe's face detector (BlazeFace, full range) and 468-point face mesh, run through LiteRT."""
 
+import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,7 +52,9 @@ def region_of(landmarks: np.ndarray) -> Region:
     return Region(float(x), float(y), float((high - low).max()), float(np.arctan2(across[1], across[0])))
 
 
-class FaceModels:
+class FaceModels(threading.local):
+    """An interpreter holds its own buffers, so each thread gets its own."""
+
     def __init__(self, name: str) -> None:
         self._detector = _interpreter(locate(name), "face_detection_full_range*.tflite")
         self._mesh = _interpreter(locate(name), "face_landmark.tflite")

@@ -81,7 +81,7 @@ def _download(name: str) -> str:
     try:
         folder = fetch(allow_patterns=_FILES)
         if not any(file.endswith((".safetensors", ".tflite", ".pt")) for file in os.listdir(folder)):
-            fetch(allow_patterns=["*pytorch_model*.bin", "model.bin"])
+            fetch(allow_patterns=["*pytorch_model*.bin"])
     except Exception as error:  # The hub client has no common base for network, name and permission errors.
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise SetupError(f"Could not fetch the model {name}: {cause} Check the name, or give a folder.") from error

@@ -7,23 +7,32 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-_lock = threading.RLock()
+_changed = threading.Condition()
 _loaded: dict[str, Any] = {}
+_users = 0
 
 
 @contextlib.contextmanager
-def using(key: str, load: Callable[[], Any]) -> Iterator[Any]:
-    """Threads take turns: a model already uses every core, and some cannot be shared."""
-    with _lock:
+def using(key: str, load: Callable[[], Any], *, shared: bool = False) -> Iterator[Any]:
+    """Threads take turns, unless the models can be `shared`."""
+    global _users
+    with _changed:
+        _changed.wait_for(lambda: not _users or (shared and key in _loaded))
         if key not in _loaded:
             release()
             _loaded[key] = load()
             _return_memory()
-        yield _loaded[key]
+        _users, models = _users + 1, _loaded[key]
+    try:
+        yield models
+    finally:
+        with _changed:
+            _users -= 1
+            _changed.notify_all()
 
 
 def release() -> None:
-    with _lock:
+    with _changed:
         if _loaded:
             _loaded.clear()
             _return_memory()

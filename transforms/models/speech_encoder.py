@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import torch
 
+from gift.schemas.types import SAMPLE_RATE
 from gift.transforms.models.pretrained import load_preprocessor, load_pretrained
+from gift.transforms.models.whisper_network import encoder_input
 
 
 class SpeechEncoder:
@@ -18,13 +20,14 @@ class SpeechEncoder:
         """[layers, width]: each layer's mean over time. Recording level is taken out first."""
         samples = np.pad(samples, (0, max(0, 1600 - len(samples))))
         levelled = samples * (0.05 / max(float(np.sqrt(np.mean(samples**2))), 1e-6))
-        mel = self._extractor(levelled, sampling_rate=16000, padding="longest", return_tensors="pt").input_features
+        mel = self._extractor(
+            levelled, sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt"
+        ).input_features
         return torch.cat([state.mean(1) for state in self._states(mel)]).float().cpu().numpy()
 
     def _states(self, mel: Any) -> list[Any]:
-        encoder, gelu = self._encoder, torch.nn.functional.gelu
-        hidden = gelu(encoder.conv2(gelu(encoder.conv1(mel.to(encoder.conv1.weight))))).transpose(1, 2)
-        hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
+        encoder = self._encoder
+        hidden = encoder_input(encoder, mel.to(encoder.conv1.weight))
         states = []
         for layer in encoder.layers:
             hidden = layer(hidden, None)

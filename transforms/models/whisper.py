@@ -1,21 +1,25 @@
-"""Whisper on CTranslate2: 8 bits on a CPU, half precision on a GPU."""
+"""Whisper's decoding: the language, timed words, and captions of sounds."""
 
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gift.schemas.errors import SetupError
-from gift.schemas.identity import digest
 from gift.schemas.types import SAMPLE_RATE, Word
-from gift.transforms.models.cache import cached_folder
-from gift.transforms.models.device import device, threads
-from gift.transforms.models.hub import locate, revision
+from gift.transforms.models.hub import locate
+from gift.transforms.models.whisper_engine import Engine, Step
 
 _OPENING, _CLOSING = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
+_MULTILINGUAL_VOCABULARY = 51865
+_CAPTIONS, _CAPTION_TOKENS = 8, 11
+
+
+class Encoded(NamedTuple):
+    """A window of sound, with the decoder's first step, which tells the language and whether there is speech."""
+
+    sound: Sequence[Any]
+    first: Step
 
 
 class Heard(NamedTuple):
@@ -28,77 +32,101 @@ class Heard(NamedTuple):
 
 class Whisper:
     def __init__(self, name: str) -> None:
-        from faster_whisper import WhisperModel
+        import tokenizers
+        from faster_whisper.feature_extractor import FeatureExtractor
 
-        precision = "int8" if device() == "cpu" else "float16"
-        self._model = WhisperModel(str(_converted(name)), device(), compute_type=precision, cpu_threads=threads())
-        self.languages: list[str] = self._model.supported_languages
+        self._engine = Engine(name)
+        self._mel = FeatureExtractor(self._engine.config["num_mel_bins"])
+        self._vocabulary = tokenizers.Tokenizer.from_file(str(locate(name) / "tokenizer.json"))
+        self._is_multilingual = self._engine.config["vocab_size"] >= _MULTILINGUAL_VOCABULARY
+        special = {token.content: at for at, token in self._vocabulary.get_added_tokens_decoder().items()}
+        self._language_tokens = {text[2:-2]: at for text, at in special.items() if re.fullmatch(r"<\|\w{2,3}\|>", text)}
+        self.languages = list(self._language_tokens) if self._is_multilingual else ["en"]
 
-    def encode(self, samples: np.ndarray) -> Any:
+    def encode(self, samples: np.ndarray) -> Encoded:
         """Up to 30 s of sound. The result serves language, words and their times, so the encoder runs once."""
         padded = np.pad(samples, (0, max(0, 30 * SAMPLE_RATE - len(samples))))
-        return self._model.encode(self._model.feature_extractor(padded)[:, :3000])
+        sound = self._engine.hear(self._mel(padded)[:, :3000])
+        return Encoded(sound, self._engine.step(sound, [self._tokenizer("en").sot]))
 
-    def language(self, encoded: Any) -> tuple[str, float]:
-        if not self._model.model.is_multilingual:
-            return "en", 1.0
-        token, probability = self._model.model.detect_language(encoded)[0][0]
-        return token[2:-2], probability
+    def language(self, encoded: Encoded) -> tuple[str, float]:
+        scores = _log_softmax(encoded.first.logits[0, [self._language_tokens[code] for code in self.languages]])
+        return self.languages[int(scores.argmax())], float(np.exp(scores.max()))
 
-    def transcribe(self, encoded: Any, seconds: float, language: str) -> Heard:
+    def transcribe(self, encoded: Encoded, seconds: float, language: str) -> Heard:
+        """Greedy. Word times come from the attention of these same steps, so nothing is decoded twice."""
+        from gift.transforms.models.word_times import FRAMES_A_SECOND, token_starts
+
+        tokenizer = self._tokenizer(language)
+        prompt, end = [*tokenizer.sot_sequence, tokenizer.no_timestamps], tokenizer.eot
+        banned = list(tokenizer.non_speech_tokens)
+        steps = self._prompted(encoded, prompt)
+        step, timings = steps[-1], [step.timing for step in steps]
+        tokens: list[int] = []
+        scores: list[float] = []
+        while len(tokens) < min(224, 32 + int(seconds * 15)):
+            logits = step.logits[0, : end + 1].copy()
+            logits[banned if tokens else [*banned, *tokenizer.encode(" "), end]] = -np.inf
+            scores.append(float(_log_softmax(logits).max()))
+            if (token := int(logits.argmax())) == end:
+                break
+            tokens.append(token)
+            step = self._engine.step(encoded.sound, [token], step.past)
+            timings.append(step.timing)
+        starts = token_starts(np.stack(timings)[..., : max(1, int(seconds * FRAMES_A_SECOND))], len(prompt))
+        no_speech = float(np.exp(_log_softmax(encoded.first.logits[0])[tokenizer.no_speech]))
+        return Heard(_timed_words(tokenizer, tokens, starts, np.exp(scores)), float(np.mean(scores)), no_speech)
+
+    def captions(self, encoded: Encoded) -> list[tuple[str, float]]:
+        """The likeliest bracketed captions, such as "(applause)", with their probabilities, by beam search."""
+        tokenizer = self._tokenizer("en")
+        step = self._prompted(encoded, [*tokenizer.sot_sequence, tokenizer.no_timestamps, *tokenizer.encode(" (")])[-1]
+        live: list[tuple[float, list[int]]] = [(0.0, [])]
+        ended: list[tuple[float, list[int]]] = []
+        for _ in range(_CAPTION_TOKENS):
+            totals = _log_softmax(step.logits)[:, : tokenizer.eot + 1] + [[score] for score, _ in live]
+            best = np.argpartition(-totals.ravel(), _CAPTIONS)[:_CAPTIONS]
+            choices = [divmod(int(at), totals.shape[1]) for at in np.sort(best)]
+            ended += [(totals[beam, token], live[beam][1]) for beam, token in choices if token == tokenizer.eot]
+            choices = [(beam, token) for beam, token in choices if token != tokenizer.eot]
+            live = [(totals[beam, token], [*live[beam][1], token]) for beam, token in choices]
+            if not live or len(ended) >= _CAPTIONS:
+                break
+            beams, tokens = map(list, zip(*choices, strict=True))
+            step = self._engine.step(encoded.sound, tokens, step.past[:, beams])
+        kept = sorted(ended if len(ended) >= _CAPTIONS else ended + live, reverse=True)[:_CAPTIONS]
+        return [(tokenizer.decode(tokens), float(np.exp(score))) for score, tokens in kept]
+
+    def _prompted(self, encoded: Encoded, prompt: list[int]) -> list[Step]:
+        steps = [encoded.first]
+        for token in prompt[1:]:
+            steps.append(self._engine.step(encoded.sound, [token], steps[-1].past))
+        return steps
+
+    def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer
-        from faster_whisper.transcribe import get_suppressed_tokens, merge_punctuations
 
-        engine = self._model.model
-        tokenizer = Tokenizer(self._model.hf_tokenizer, engine.is_multilingual, "transcribe", language)
-        (result,) = engine.generate(
-            encoded,
-            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-            beam_size=1,
-            max_length=min(448, 64 + int(seconds * 30)),
-            return_scores=True,
-            return_no_speech_prob=True,
-            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-        )
-        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-        timed = (
-            self._model.find_alignment(tokenizer, [tokens], encoded, max(2, int(seconds * 100)))[0] if tokens else []
-        )
-        for word in timed:  # French sets a space before some closing signs.
-            word["word"] = word["word"].strip() if word["word"].strip() in ("?", "!", ":") else word["word"]
-        merge_punctuations(timed, _OPENING, _CLOSING)
-        words = [
-            Word(float(word["start"]), float(word["end"]), word["word"].strip(), None, float(word["probability"]))
-            for word in timed
-            if word["word"].strip()
-        ]
-        return Heard(words, result.scores[0], result.no_speech_prob)
-
-    def captions(self, encoded: Any) -> list[tuple[str, float]]:
-        """The likeliest bracketed captions, such as "(applause)", with their probabilities."""
-        from faster_whisper.tokenizer import Tokenizer
-
-        tokenizer = Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", "en")
-        prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps, *tokenizer.encode(" (")]
-        options = {"beam_size": 8, "num_hypotheses": 8, "length_penalty": 0, "max_length": 22, "suppress_tokens": []}
-        (result,) = self._model.model.generate(encoded, [prompt], return_scores=True, **options)
-        texts = [tokenizer.decode(tokens) for tokens in result.sequences_ids]
-        return list(zip(texts, np.exp(result.scores).tolist(), strict=True))
+        return Tokenizer(self._vocabulary, self._is_multilingual, "transcribe", language)
 
 
-def _converted(name: str) -> Path:
-    source = locate(name)
-    if (source / "model.bin").exists():
-        return source
+def _timed_words(tokenizer: Any, tokens: list[int], starts: np.ndarray, probabilities: np.ndarray) -> list[Word]:
+    from faster_whisper.transcribe import merge_punctuations
 
-    def fill(folder: Path) -> None:
-        # In a process of its own, so that the conversion's memory goes back to the system.
-        command = [sys.executable, "-m", "ctranslate2.converters.transformers", "--model", str(source), "--force"]
-        done = subprocess.run([*command, "--output_dir", folder, "--quantization", "float16"], capture_output=True)
-        if done.returncode or not (source / "tokenizer.json").exists():
-            cause = (done.stderr.decode(errors="replace").strip() or "it has no tokenizer.json").splitlines()[-1]
-            raise SetupError(f"Could not convert {name} as a Whisper model: {cause}")
-        for file in ("tokenizer.json", "preprocessor_config.json"):
-            shutil.copyfile(source / file, folder / file)
+    texts, groups = tokenizer.split_to_word_tokens([*tokens, tokenizer.eot])
+    edges = np.cumsum([0, *map(len, groups[:-1])])
+    timed = [
+        # French sets a space before some closing signs.
+        {"word": text.strip() if text.strip() in ("?", "!", ":") else text, "tokens": [], "span": span}
+        for text, span in zip(texts, zip(edges, edges[1:], strict=False), strict=False)
+    ]
+    merge_punctuations(timed, _OPENING, _CLOSING)
+    return [
+        Word(float(starts[first]), float(starts[last]), text, None, float(probabilities[first:last].mean()))
+        for text, (first, last) in ((word["word"].strip(), word["span"]) for word in timed)
+        if text
+    ]
 
-    return cached_folder(f"whisper/{digest(revision(name))}", fill)
+
+def _log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))

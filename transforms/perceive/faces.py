@@ -22,6 +22,7 @@ _HOLDS_FOR = 1.6  # Seconds that a reading stands while the mesh does not move.
 
 class Faces(Perceiver):
     name = "faces"
+    thread_safe = True
     needs = ("decode",)
     settings: FaceSettings
 

@@ -25,6 +25,7 @@ _DOUBT = 0.02  # Where all captions together are this unlikely, Whisper has not 
 
 class Sounds(Perceiver):
     name = "sounds"
+    thread_safe = True
     settings: SoundSettings
 
     def revisions(self) -> dict[str, str]:

@@ -2,39 +2,63 @@
 
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from gift.schemas.types import SAMPLE_RATE, Span, Word
+from gift.transforms.models.lanes import in_lanes
 from gift.transforms.models.whisper import Heard, Whisper
 
 _WINDOW = 29.5
 _KEPT_PAUSE = 1.0  # Shorter pauses stay in, as Whisper punctuates by them.
+_SURE_OF_LANGUAGE = 0.6
+
+
+class _Reading(NamedTuple):
+    pieces: list[Span]
+    language: str
+    is_sure: bool
+    words: list[Word]
+
+    def skipped(self) -> list[Span]:
+        return [p for p in self.pieces if p.seconds > 1 and not any(p.overlap(word) > 0 for word in self.words)]
 
 
 def recognise(
     whisper: Whisper, samples: np.ndarray, speech: Sequence[Span], language: str | None
 ) -> tuple[list[Word], str | None]:
     """Words timed from the start of `samples`, and the language that most of them are in."""
-    words: list[Word] = []
-    spoken: dict[str, float] = {}
+
+    def read(pieces: list[Span], code: str | None) -> _Reading:
+        sound = window_sound(samples, pieces)
+        encoded, seconds = whisper.encode(sound), len(sound) / SAMPLE_RATE
+        code, sureness = (code, 1.0) if code else whisper.language(encoded)
+        heard = whisper.transcribe(encoded, seconds, code)
+        words = [_unpacked(word, pieces, speech) for word in heard.words] if _is_believable(heard) else []
+        return _Reading(pieces, code, sureness >= _SURE_OF_LANGUAGE, words)
+
+    readings: list[_Reading] = []
     windows = pack_windows(samples, speech)
     while windows:
-        pieces = windows.pop(0)
-        sound = window_sound(samples, pieces)
-        encoded = whisper.encode(sound)
-        code, probability = (language, 1.0) if language else whisper.language(encoded)
-        if probability < 0.6 and spoken:  # A short tail is easily taken for another language.
-            code = max(spoken, key=spoken.__getitem__)
-        heard = whisper.transcribe(encoded, len(sound) / SAMPLE_RATE, code)
-        if _is_believable(heard):
-            spoken[code] = spoken.get(code, 0) + len(sound)
-            words += [_unpacked(word, pieces, speech) for word in heard.words]
-            # Whisper can skip a piece, such as one that repeats another. Skipped pieces get a window without the rest.
-            skipped = [p for p in pieces if p.seconds > 1 and not any(p.overlap(word) > 0 for word in words)]
-            windows += [skipped] if 0 < len(skipped) < len(pieces) else []
-    return sorted(words, key=lambda word: word.start), max(spoken, key=spoken.__getitem__, default=None)
+        fresh = in_lanes(lambda pieces: read(pieces, language), windows)
+        # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
+        usual = _commonest(reading for reading in readings + fresh if reading.is_sure)
+        fresh = [r if r.is_sure or usual in (None, r.language) else read(r.pieces, usual) for r in fresh]
+        readings += fresh
+        # Whisper can skip a piece, such as one that repeats another. Skipped pieces get a window without the rest.
+        windows = [skipped for r in fresh if r.words and 0 < len(skipped := r.skipped()) < len(r.pieces)]
+    return sorted((word for r in readings for word in r.words), key=lambda word: word.start), _commonest(readings)
+
+
+def _commonest(readings: Iterable[_Reading]) -> str | None:
+    seconds: defaultdict[str, float] = defaultdict(float)
+    for reading in readings:
+        if reading.words:
+            seconds[reading.language] += sum(piece.seconds for piece in reading.pieces)
+    return max(seconds, key=seconds.__getitem__, default=None)
 
 
 def window_sound(samples: np.ndarray, pieces: Sequence[Span]) -> np.ndarray:

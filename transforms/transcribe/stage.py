@@ -61,6 +61,7 @@ def transcribe_clip(clip: ClipView, listener: Listener, settings: TranscribeSett
 
 class Transcribe(Stage):
     name = "transcribe"
+    thread_safe = True
     settings: TranscribeSettings
 
     def revisions(self) -> dict[str, str]:

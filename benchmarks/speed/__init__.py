@@ -1,0 +1,1 @@
+"""`make bench`: gift beside a plain script, Data-Juicer and its own models' floor."""

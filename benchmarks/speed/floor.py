@@ -1,0 +1,34 @@
+"""The floor: gift's model calls alone, with the models loaded and their inputs already in memory."""
+
+import io
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.speed.corpora import QUESTIONS
+from gift.pipelines.settings import Settings
+from gift.transforms.embed import look_alikes
+from gift.transforms.models.clip_towers import ImageTower
+from gift.transforms.models.lanes import lanes
+from gift.transforms.score import Scene, Scorer
+from gift.transforms.transcribe.stage import Listener, transcribe_clip
+
+
+def floor_seconds(clips) -> float:
+    settings = Settings()
+    listener, tower = Listener(settings.transcribe), ImageTower(settings.embed.model)
+    scorer, pixels = Scorer(settings.embed, settings.score), []
+    listener.speaker_encoder(clips[0].samples[:16_000])
+    for clip in clips:
+        own = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in clip.decoded.frames])
+        pixels.append(own[np.unique(look_alikes(own))])
+        _ = clip.samples, clip.transcript, clip.embeddings
+    began = time.monotonic()
+    with ThreadPoolExecutor(lanes()) as pool:
+        list(pool.map(lambda clip: transcribe_clip(clip, listener, settings.transcribe), clips))
+    tower.encode(np.concatenate(pixels))
+    for clip in clips:
+        scorer(Scene(np.array(clip.decoded.frame_times), clip.embeddings, clip.transcript.utterances, []), QUESTIONS)
+    return time.monotonic() - began
