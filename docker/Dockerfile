@@ -18,6 +18,5 @@ RUN gift doctor --fetch
 ENTRYPOINT ["/opt/apache/beam/boot"]
 
 FROM cpu AS gpu
-# CTranslate2 is built for CUDA 12, whichever CUDA torch brings. Dataflow mounts the driver at /usr/local/nvidia.
-RUN pip install --no-cache-dir --target /opt/cuda12 nvidia-cublas-cu12
-ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64:/opt/cuda12/nvidia/cublas/lib
+# Dataflow mounts the driver here; torch brings the rest of CUDA.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64

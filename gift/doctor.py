@@ -1,5 +1,6 @@
 """What a build needs of this machine."""
 
+import contextlib
 import importlib.util
 import shutil
 import tempfile
@@ -10,13 +11,14 @@ from typing import Literal
 import psutil
 from msgspec import Struct
 
-from gift.pipelines.graph import clip_stages
+from gift.pipelines.graph import stages_until
 from gift.pipelines.settings import Settings
 from gift.schemas.errors import GiftError
 from gift.transforms import ffmpeg
 from gift.transforms.models import resident
-from gift.transforms.models.cache import cache_root
+from gift.transforms.models.cache import NotFetched, cache_root, without_fetching
 from gift.transforms.models.device import device, threads
+from gift.transforms.stage import Stage
 from gift.transforms.store import Store
 
 _OPTIONAL: dict[str, tuple[Callable[[str], object], str, str]] = {
@@ -55,13 +57,23 @@ def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
         )
     for subject, (find, name, fix) in _OPTIONAL.items():
         yield Finding("ok", subject, "present") if find(name) else Finding("missing", subject, fix)
-    if not fetch:
-        yield Finding("missing", "models", "not checked; `gift doctor --fetch` fetches and loads each")
-        return
     try:
-        for stage in clip_stages(settings, Store(tempfile.gettempdir()), "verify"):
-            if stage.stage.holds_models:
-                with resident.using(stage.stage.name, stage.stage.load):
-                    yield Finding("ok", stage.stage.name, ", ".join(stage.revisions.values()))
+        stages = stages_until(settings, Store(tempfile.gettempdir()), "verify")
     except GiftError as error:
-        yield Finding("broken", "models", str(error))
+        yield Finding("broken", "settings", str(error))
+        return
+    yield from (_models_of(stage, fetch=fetch) for stage in stages if stage.holds_models)
+
+
+def _models_of(stage: Stage, *, fetch: bool) -> Finding:
+    try:
+        with contextlib.nullcontext() if fetch else without_fetching():
+            revisions = stage.revisions()
+        if fetch:
+            with resident.using(stage.name, stage.load):
+                pass
+    except NotFetched as error:
+        return Finding("missing", stage.name, f"{error}; the first build fetches it, or `gift doctor --fetch`")
+    except Exception as error:  # A model that will not load may raise anything, and naming it is the point.
+        return Finding("broken", stage.name, str(error).strip())
+    return Finding("ok", stage.name, ", ".join(revisions.values()))

@@ -13,7 +13,7 @@ from gift.model.features import Features
 from gift.model.vegas import Vegas
 from gift.schemas.dataset import Dataset
 from gift.schemas.errors import GiftError
-from gift.schemas.identity import fraction
+from gift.schemas.identity import fraction, source_of
 from gift.schemas.statistics import Estimate, mean_of
 from gift.schemas.text import plain_words
 from gift.schemas.types import Record
@@ -80,7 +80,7 @@ def evaluate(model: Vegas, features: Features, records: Sequence[Record], metric
                 values[name][condition][record.id] = score
             answers.append({"id": record.id, "condition": condition, "answer": answer})
     model.choosing = "learned"
-    sources = {record.id: _source(record) for record in records}
+    sources = {record.id: source_of(record.clip_id) for record in records}
 
     def estimate(by_record: dict[str, float]) -> Estimate:
         return mean_of(list(by_record.values()), [sources[name] for name in by_record])
@@ -101,15 +101,12 @@ def evaluate(model: Vegas, features: Features, records: Sequence[Record], metric
     )
 
 
-def _source(record: Record) -> str:
-    return record.clip_id.partition("-")[0]
-
-
 def _example(features: Features, record: Record, condition: str, records: Sequence[Record]) -> Example | None:
     example = features.example(replace(record, modalities=CONDITIONS[condition]), is_training=False)
     if condition != "all, video swapped":
         return example
-    others = sorted((r for r in records if _source(r) != _source(record)), key=lambda r: fraction(record.id, r.id))
+    others = [other for other in records if source_of(other.clip_id) != source_of(record.clip_id)]
+    others.sort(key=lambda other: fraction(record.id, other.id))
     swapped = next(
         (pictures for other in others if (pictures := features.pictures(other.clip_id, other.composite))), None
     )

@@ -3,10 +3,12 @@
 import heapq
 import math
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 
 from msgspec import Struct
 
+from gift.pipelines.folders import check_folders
 from gift.pipelines.graph import clip_stages
 from gift.pipelines.lease import leased
 from gift.pipelines.plan import Plan, work_store
@@ -25,6 +27,8 @@ from gift.transforms.ingest.listing import Listed, list_files
 from gift.transforms.ingest.matching import name_key
 from gift.transforms.ingest.splits import choose_split
 from gift.transforms.models import resident
+from gift.transforms.models.lanes import lanes
+from gift.transforms.stage import CachedStage
 from gift.transforms.store import Store, source_folder
 
 _SOURCES, _CLIPS_A_SOURCE = 6, 2
@@ -48,26 +52,24 @@ class Forecast(Struct, frozen=True):
 def forecast(plan: Plan, out: str) -> Forecast:
     settings, store = plan.settings, work_store(out)
     asks_endpoint = settings.generate.writer == "endpoint"
+    check_folders(plan.source, out)
     with leased(store):
         stages = clip_stages(settings, store, "score" if asks_endpoint else "verify")
         files, sample = _sample(plan, out)
         totals: defaultdict[str, float] = defaultdict(float)
         seconds: defaultdict[str, float] = defaultdict(float)
         weighted: list[tuple[ClipRef, float]] = []
-        for listed, annotations in sample:
-            began = monotonic()
-            if refs := _decoded(listed, annotations, plan, store):
+        began = monotonic()
+        with ThreadPoolExecutor(lanes()) as pool:
+            for refs in filter(None, pool.map(lambda item: _decoded(*item, plan, store), sample)):
                 chosen = sorted(refs, key=lambda ref: fraction(ref.clip_id))[:_CLIPS_A_SOURCE]
                 weighted += [(ref, len(refs) / len(chosen)) for ref in chosen]
                 totals["media"] += sum(ref.seconds for ref in refs if ref.is_cut)
-            seconds["decode"] += monotonic() - began
+        seconds["decode"] = monotonic() - began
         if not weighted:
             raise GiftError(f"Nothing usable was found in a sample of {plan.source}.")
         for stage in stages:
-            for at, (ref, weight) in enumerate(weighted):
-                began, loading = monotonic(), stage.loading_seconds
-                weighted[at] = stage(ref), weight
-                seconds[stage.stage.name] += weight * (monotonic() - began - (stage.loading_seconds - loading))
+            weighted, seconds[stage.stage.name] = _timed(stage, weighted)
         resident.release()
         prompts = read_prompts(settings.generate.prompts)
         for ref, weight in weighted:
@@ -93,6 +95,15 @@ def forecast(plan: Plan, out: str) -> Forecast:
         reply_tokens=whole["reply"],
         cost=(whole["prompt"] * settings.endpoint.input_price + whole["reply"] * settings.endpoint.output_price) / 1e6,
     )
+
+
+def _timed(stage: CachedStage, weighted: list[tuple[ClipRef, float]]) -> tuple[list[tuple[ClipRef, float]], float]:
+    """Runs the stage as a build would. Gives the clips after it, and its seconds for all that they stand for."""
+    began, (refs, weights) = monotonic(), zip(*weighted, strict=True)
+    with ThreadPoolExecutor(lanes() if stage.stage.thread_safe else 1) as pool:
+        done = list(zip(pool.map(stage, refs), weights, strict=True))
+    share = sum(weight * (ref.seconds + 1) for ref, weight in done) / sum(ref.seconds + 1 for ref in refs)
+    return done, share * (monotonic() - began - stage.loading_seconds)
 
 
 def _sample(plan: Plan, out: str) -> tuple[int, list[tuple[Listed, list[Annotation]]]]:

@@ -52,7 +52,10 @@ class Wiring:
 
 def clip_stages(settings: Settings, store: Store, until: str) -> list[CachedStage]:
     """Binding a stage fetches its models, so a missing one stops the run before any work."""
+    return [CachedStage(stage, store) for stage in stages_until(settings, store, until)]
 
+
+def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
     def scoring() -> Stage:
         if settings.score.sampler is None:
             return Score(settings.score, settings.embed)
@@ -72,7 +75,7 @@ def clip_stages(settings: Settings, store: Store, until: str) -> list[CachedStag
         "verify": lambda: [Verify(settings.verify)],
     }
     wanted = list(STAGES)[: list(STAGES).index(until) + 1]
-    return [CachedStage(stage, store) for name in wanted if name in makers for stage in makers[name]()]
+    return [stage for name in wanted if name in makers for stage in makers[name]()]
 
 
 def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], until: str, wiring: Wiring) -> None:

@@ -15,6 +15,10 @@ class Plan(Struct, frozen=True):
     annotation_files: list[AnnotationFile]
     settings: Settings
 
+    def locations(self, out: str) -> list[str]:
+        """All that the workers read and write."""
+        return [self.source, out, *(file.uri for file in self.annotation_files)]
+
     def not_sources(self, out: str) -> list[str]:
         """What a listing of the source must skip. RAVDESS's labels are its recordings, so those stay in."""
         return [out, *(file.uri for file in self.annotation_files if file.format != "ravdess")]

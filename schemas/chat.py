@@ -43,9 +43,8 @@ class ChatClient:
                 problem = self._without_key(f"{type(error).__name__}: {error}")
             else:
                 problem = f"HTTP {response.status_code}: {self._without_key(response.text)[:300]}"
-                if response.status_code == 400 and "max_completion_tokens" in problem and "max_tokens" in request:
-                    request = {key.replace("max_tokens", "max_completion_tokens"): v for key, v in request.items()}
-                    continue
+                if response.status_code == 400 and (mended := _for_reasoning_model(request, problem)) != request:
+                    return self.complete(mended)
                 if response.status_code not in _PASSING or "insufficient_quota" in problem:
                     return self._outcome(response, problem)
                 wait = retry_after(response.headers.get("Retry-After"), wait)
@@ -74,6 +73,13 @@ class ChatClient:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
+
+
+def _for_reasoning_model(request: dict[str, Any], problem: str) -> dict[str, Any]:
+    """OpenAI's reasoning models refuse `max_tokens` and any set `temperature`, and say so."""
+    if "max_completion_tokens" in problem:
+        return {key.replace("max_tokens", "max_completion_tokens"): value for key, value in request.items()}
+    return {key: value for key, value in request.items() if not (key == "temperature" and key in problem)}
 
 
 def retry_after(header: str | None, default: float) -> float:

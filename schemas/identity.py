@@ -18,6 +18,10 @@ def dataset_checksum(shards: Iterable[Shard]) -> str:
     return digest([(shard.path, shard.sha256) for shard in shards])
 
 
+def source_of(clip_id: str) -> str:
+    return clip_id.partition("-")[0]
+
+
 def fraction(*values: object) -> float:
     """A number in [0, 1), uniform over values."""
     return int(digest(*values, length=13), 16) / 16**13

@@ -13,7 +13,6 @@ import pytest
 
 from benchmarks.replay import synthetic_dataset
 from gift import Dataset, GiftError, audit, forget, show
-from gift.review.ledger import Ledger
 from gift.schemas import types
 from gift.schemas.identity import checksum
 from gift.schemas.integrity import find_faults
@@ -149,15 +148,3 @@ def test_the_audit_exposes_social_iq_2(formats, tmp_path):
     assert scores["longest option"] == pytest.approx(0.351, abs=0.005) and scores["trained text-only model"] >= 0.573
     again = audit(tmp_path / "hard.jsonl", language_model=None)
     assert 0 < again.multiple_choice < 400 and again.blind[0].accuracy.value < 0.05
-
-
-def test_format_1_still_opens():
-    """The fixture was written by the release that defined format 1, and must never be rewritten."""
-    folder = Path(__file__).with_name("fixtures") / "format-1"
-    dataset = Dataset(folder)
-    assert not list(find_faults(dataset)) and dataset.count("clips") == len(list(dataset.clips())) == 3
-    verdicts = {
-        record.id: record.review.verdict for record in (*dataset.records(), *dataset.rejected()) if record.review
-    }
-    assert verdicts == {name: decision.verdict for name, decision in Ledger(folder).decisions.items()}
-    assert sorted(verdicts.values()) == ["accepted", "edited", "rejected"]

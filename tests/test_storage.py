@@ -113,6 +113,22 @@ def test_dataflow_options_are_checked_first(out, options, message):
         build("gs://lab/videos", out, runner="dataflow", beam_options=options)
 
 
+def test_dataflow_cannot_take_a_local_question_file(tmp_path):
+    (tmp_path / "q.csv").write_text("video,question\na,Why?\n")
+    with pytest.raises(GiftError, match="cannot reach .*q.csv"):
+        dataflow_request(make_plan("gs://lab/videos", tmp_path / "q.csv"), "gs://lab/out", "shard", DATAFLOW)
+
+
+@pytest.mark.parametrize("flags", [["--dry-run"], ["--runner", "flink"]])
+def test_someone_elses_folder_is_refused_before_anything_starts(flags, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/README.md").write_text("Mine.")
+    result = gift("build", pattern(tmp_path / "a.mp4"), "--out", tmp_path / "mine", *flags)
+    assert "gift did not write" in result.output and [path.name for path in (tmp_path / "mine").iterdir()] == [
+        "README.md"
+    ]
+
+
 @pytest.mark.models
 def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(monkeypatch):
     plan, gpu = make_plan("gs://lab/videos"), "--accelerator=type:nvidia-l4;count:1;install-nvidia-driver"

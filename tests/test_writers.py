@@ -58,12 +58,13 @@ class Scripted(BaseHTTPRequestHandler):
         with server.lock:
             server.active -= 1
         status, headers = server.script.pop(0) if server.script else (200, {})
+        complaint = headers.get("Complaint", self.headers["Authorization"])
         body = {"choices": [{"message": {"content": json.dumps(REPLY)}}], "usage": {"total_tokens": 700}}
         self.send_response(status)
         for header in headers.items():
             self.send_header(*header)
         self.end_headers()
-        self.wfile.write(json.dumps(body if status == 200 else {"error": self.headers["Authorization"]}).encode())
+        self.wfile.write(json.dumps(body if status == 200 else {"error": complaint}).encode())
 
     def log_message(self, *_):
         pass
@@ -85,6 +86,13 @@ def test_retry_after_is_honoured_and_replies_are_cached(mock, tmp_path):
     assert len(mock.requests) == 3 and mock.requests[1][0] - mock.requests[0][0] >= 1.5
     assert drafts[0] == drafts[1] == [Draft("They look happy. Observed: A smile. Inferred: It may be a joke.")]
     assert retry_after("Thu, 01 Jan 1970 00:00:00 GMT", 9) == 0 and retry_after("soon", 9) == 9
+
+
+def test_a_reasoning_model_gets_the_parameters_that_it_takes(mock, tmp_path):
+    complaints = ["Use 'max_completion_tokens' instead.", "Unsupported value: 'temperature'"]
+    mock.script = [(400, {"Complaint": complaint}) for complaint in complaints]
+    assert isinstance(writer(mock.url, tmp_path, attempts=1).write([brief()])[0], Draft)
+    assert set(mock.requests[-1][1]) == {"model", "messages", "response_format", "max_completion_tokens"}
 
 
 def test_concurrency_is_bounded(mock, tmp_path):

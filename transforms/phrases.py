@@ -1,5 +1,7 @@
 """The composer's words for each kind of evidence. Every wording of a phrase means the same."""
 
+from collections.abc import Iterable
+
 from gift.schemas.text import quoted, seconds
 from gift.schemas.types import Evidence, Timed
 
@@ -125,6 +127,10 @@ def wordings(item: Evidence, who: str) -> list[str]:
     return [
         text.format(who=who, label=item.label, a_label=article(item.label), cue=cue, quote=quote) for text in options
     ]
+
+
+def has_several_speakers(evidence: Iterable[Evidence]) -> bool:
+    return len({item.speaker for item in evidence if item.speaker}) > 1
 
 
 def who(item: Evidence, *, by_sight: bool = True, several_speakers: bool = False) -> str:

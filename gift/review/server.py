@@ -16,6 +16,7 @@ from gift.review.catalogue import Catalogue
 from gift.review.ledger import Ledger
 from gift.schemas.dataset import Dataset
 from gift.schemas.errors import GiftError, SetupError, UsageError
+from gift.schemas.identity import source_of
 
 _STATIC = {
     "/": ("index.html", "text/html"),
@@ -129,7 +130,7 @@ class _Handler(BaseHTTPRequestHandler):
                 record_id, record = submitted.record_id, server.catalogue.record(submitted.record_id)
                 if (submitted.verdict == "edited") != bool(submitted.instruction or submitted.response):
                     raise ValueError("An edit, and only an edit, carries new text.")
-                server.ledger.decide(source_id=record["clip_id"].partition("-")[0], **msgspec.structs.asdict(submitted))
+                server.ledger.decide(source_id=source_of(record["clip_id"]), **msgspec.structs.asdict(submitted))
             else:
                 raise LookupError
         self._json({"record_id": record_id, "estimate": server.ledger.true_share()})

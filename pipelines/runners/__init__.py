@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
+from gift.pipelines.runners.dataflow import dataflow_options
 from gift.schemas import errors
 from gift.transforms import accounting, storage
 from gift.transforms.models import resident
@@ -41,10 +42,12 @@ def _runner_name(name: str | None, arguments: Sequence[str]) -> str:
     return "local" if plain == "direct" else plain if plain in ("local", "flink", "dataflow") else chosen
 
 
-def check_reach(name: str | None, arguments: Sequence[str], uris: Sequence[str]) -> None:
-    """Dataflow's workers share no disk with the launcher."""
-    if _runner_name(name, arguments) == "dataflow" and (local := [uri for uri in uris if storage.is_local(uri)]):
-        raise errors.UsageError(f"Dataflow's workers cannot reach {local[0]}. Put it in a bucket.")
+def check_launch(name: str | None, arguments: Sequence[str], uris: Sequence[str]) -> None:
+    """What can be told without reaching a bucket or starting a runner."""
+    if _runner_name(name, arguments) == "dataflow":
+        if local := [uri for uri in uris if storage.is_local(uri)]:
+            raise errors.UsageError(f"Dataflow's workers cannot reach {local[0]}. Put it in a bucket.")
+        dataflow_options(arguments)
 
 
 @contextlib.contextmanager
@@ -69,8 +72,6 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
         with flink_options(arguments) as words:
             yield Runner(options(words), _engine("PortableRunner"), Shuffler())
     elif chosen == "dataflow":
-        from gift.pipelines.runners.dataflow import dataflow_options
-
         yield Runner(options(dataflow_options(arguments)), _engine("DataflowRunner"), Shuffler(), gpu)
     else:
         yield Runner(options(arguments), _engine(chosen), Shuffler(), gpu)

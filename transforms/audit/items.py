@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from gift.schemas.dataset import Dataset
-from gift.schemas.identity import fraction
+from gift.schemas.identity import fraction, source_of
 from gift.transforms.elements import Annotation
 from gift.transforms.importers import annotation_file, read_annotations
 
@@ -51,7 +51,7 @@ def dataset_items(dataset: Dataset, limit: int) -> list[Item]:
     share *= dataset.count() / max(1, sum(shard.rows for shard in shards))
     return [
         Item(
-            video=(source := row["clip_id"].partition("-")[0]),
+            video=(source := source_of(row["clip_id"])),
             question=row["instruction"],
             answer=row["response"],
             options=row["options"],

@@ -10,13 +10,14 @@ from gift.transforms.elements import ClipRef, Question, Scored, Written
 from gift.transforms.generate.composer import Composer
 from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted
 from gift.transforms.models.hub import revision
+from gift.transforms.phrases import has_several_speakers
 from gift.transforms.settings import EndpointSettings, GenerateSettings
 from gift.transforms.stage import Stage
 from gift.transforms.store import Store, source_folder
 
 
 def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevance | None]]:
-    several_speakers = len({item.speaker for item in clip.perceived.evidence if item.speaker}) > 1
+    several_speakers = has_several_speakers(clip.perceived.evidence)
     for question, relevance in zip(clip.questions, clip.result("score", Scored).relevance, strict=True):
         shown = relevance and images and not {"video", "image"}.isdisjoint(question.modalities)
         brief = Brief(

@@ -1,10 +1,37 @@
 """The per-user folder that holds converted models, fetched programs and the demo corpus."""
 
+import contextlib
 import fcntl
 import os
 import shutil
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
+
+from gift.schemas.errors import SetupError
+
+_may_fetch = ContextVar("may_fetch", default=True)
+
+
+class NotFetched(SetupError):
+    pass
+
+
+@contextlib.contextmanager
+def without_fetching() -> Iterator[None]:
+    """Within it, whatever would be downloaded raises NotFetched instead."""
+    token = _may_fetch.set(False)
+    try:
+        yield
+    finally:
+        _may_fetch.reset(token)
+
+
+def begin_fetch(name: str) -> None:
+    if not _may_fetch.get():
+        raise NotFetched(name)
+    print(f"Fetching {name}", file=sys.stderr)
 
 
 def cache_root() -> Path:

@@ -2,12 +2,11 @@
 
 import functools
 import os
-import sys
 from pathlib import Path
 
 from gift.schemas.errors import SetupError
 from gift.schemas.identity import checksum, digest
-from gift.transforms.models.cache import cached_folder
+from gift.transforms.models.cache import begin_fetch, cached_folder
 from gift.transforms.models.wheels import wheel_files
 
 _HEADS = Path(__file__).parents[1] / "perceive" / "heads"
@@ -75,7 +74,7 @@ def _content_digest(folder: Path) -> str:
 def _download(name: str) -> str:
     from huggingface_hub import snapshot_download
 
-    print(f"Fetching {name}", file=sys.stderr)
+    begin_fetch(name)
     repo, _, pinned = name.partition("@")
     fetch = functools.partial(snapshot_download, repo, revision=pinned or None, ignore_patterns=["*/*"])
     try:

@@ -83,14 +83,15 @@ class _Exported(nn.Module):
     def __init__(self, linear: nn.Linear, *, token_scaled: bool) -> None:
         super().__init__()
         scales = _scales(linear.weight)
-        self.register_buffer("weight", (linear.weight / scales[:, None]).round().to(torch.int8).T.contiguous())
+        self.weight = torch.empty(0)  # open_clip reads its dtype.
+        self.register_buffer("rounded", (linear.weight / scales[:, None]).round().to(torch.int8).T.contiguous())
         self.register_buffer("scales", scales)
         self.bias, self._token_scaled = linear.bias, token_scaled
 
     def forward(self, tokens: Tensor) -> Tensor:
         if self._token_scaled:
-            return _token_scaled(lambda x: _QuantizedProduct.apply(x, self.weight, self.scales), tokens, self.bias)
-        return _QuantizedProduct.apply(tokens, self.weight, self.scales, *([] if self.bias is None else [self.bias]))
+            return _token_scaled(lambda x: _QuantizedProduct.apply(x, self.rounded, self.scales), tokens, self.bias)
+        return _QuantizedProduct.apply(tokens, self.rounded, self.scales, *([] if self.bias is None else [self.bias]))
 
 
 @torch.no_grad()

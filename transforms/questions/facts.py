@@ -15,7 +15,7 @@ _INPUTS = {"face": "video", "scene": "video", "voice": "audio", "sound": "audio"
 class Facts:
     def __init__(self, clip_id: str, media: str, span: Timed, evidence: Sequence[Evidence]) -> None:
         self.clip_id, self.media, self.span, self.evidence = clip_id, media, span, evidence
-        self.several_speakers = len({item.speaker for item in evidence if item.speaker}) > 1
+        self.several_speakers = phrases.has_several_speakers(evidence)
         self.expressions = [item for item in self.of("face", "emotion") if item.place or item.labelled_by == "corpus"]
         self.lines = [line for line in self.of("words", "line") if 4 <= len(line.quote or "") <= 160]
         self.sounds = self.of("sound", "event")
