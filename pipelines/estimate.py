@@ -61,7 +61,7 @@ def forecast(plan: Plan, out: str) -> Forecast:
         weighted: list[tuple[ClipRef, float]] = []
         began = monotonic()
         with ThreadPoolExecutor(lanes()) as pool:
-            for refs in filter(None, pool.map(lambda item: _decoded(*item, plan, store), sample)):
+            for refs in filter(None, pool.map(lambda item: _decoded(item[0], item[1], plan, store), sample)):
                 chosen = sorted(refs, key=lambda ref: fraction(ref.clip_id))[:_CLIPS_A_SOURCE]
                 weighted += [(ref, len(refs) / len(chosen)) for ref in chosen]
                 totals["media"] += sum(ref.seconds for ref in refs if ref.is_cut)

@@ -43,7 +43,8 @@ def smooth(model: nn.Module, see: Callable[[Tensor], object], size: tuple[int, i
 
 def _pairs(model: nn.Module) -> list[tuple[nn.Module, nn.Module]]:
     modules = dict(model.named_modules())
-    found = [(modules.get(f"{at}.{a}"), modules.get(f"{at}.{b}")) for at in modules for a, b in _NORM_AND_READER]
+    names = [(f"{at}.{norm}", f"{at}.{reader}") for at in modules for norm, reader in _NORM_AND_READER]
+    found = [(modules[norm], modules[reader]) for norm, reader in names if norm in modules and reader in modules]
     return [
         (norm, reader)
         for norm, reader in found
