@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from gift.schemas.types import Evidence, Relevance, Span, Timed
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Question, Scored, Utterance
 from gift.transforms.models import open_clip_loader
+from gift.transforms.models.clip_towers import TextTower
 from gift.transforms.models.hub import revision
 from gift.transforms.settings import EmbedSettings, ScoreSettings
 from gift.transforms.stage import Stage
@@ -43,11 +45,13 @@ def hint(question: Question, split: str) -> str:
 
 class Scorer:
     def __init__(self, embed: EmbedSettings, settings: ScoreSettings) -> None:
-        from gift.transforms.models.clip_towers import TextTower
+        self.text_tower, self._text_model = TextTower(embed.model, exact=embed.exact), settings.text_model
+
+    @cached_property
+    def _sentences(self) -> Callable[[Sequence[str]], np.ndarray]:
         from gift.transforms.models.sentence_encoder import SentenceEncoder
 
-        self.text_tower = TextTower(embed.model, exact=embed.exact)
-        self._sentences = SentenceEncoder(settings.text_model)
+        return SentenceEncoder(self._text_model)
 
     def __call__(self, scene: Scene, hints: Sequence[str]) -> np.ndarray:
         """[hints, frames] scores in [0, 1]."""

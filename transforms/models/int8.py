@@ -101,7 +101,8 @@ def export_onnx(
     """Writes the model as an 8-bit ONNX graph, and gives outputs of its shapes. `varying` has axes, by input."""
 
     def exported(name: str, linear: nn.Linear) -> nn.Module:
-        if "attn_pool" in name:  # It is under 2% of the work, and its error would reach the embedding undamped.
+        # These are under 2% of the work, and their error would reach the embedding undamped.
+        if "attn_pool" in name or name.endswith("text_projection"):
             return linear
         # The large tokens are at the input of each block's last layer; scaling elsewhere costs more than it gains.
         return _Exported(linear, token_scaled=name.endswith(("fc2", "c_proj")))

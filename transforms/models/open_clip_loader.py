@@ -6,11 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gift.schemas.errors import SetupError
 from gift.transforms.models import hub
-from gift.transforms.models.pretrained import load_preprocessor
 
 _ARCHITECTURE_AND_TAG = re.compile(r"(?!hf-hub:|local-dir:)([\w.-]+):(\w+)")
+_SIGLIP_TOKENS = 64
 _SIGLIP_SIZES = {768: "B-16", 1024: "L-16", 1152: "SO400M-14"}
 _VISION_NAMES = {
     "embeddings.patch_embedding": "patch_embed.proj",
@@ -65,10 +67,20 @@ def load_tokenizer(name: str) -> Callable[[list[str]], Any]:
 
         tokenize = open_clip.get_tokenizer(match[1] if match else f"local-dir:{hub.locate(_repository(name))}")
         return lambda texts: tokenize(texts).numpy()
-    siglip = load_preprocessor("AutoTokenizer", _repository(name))
-    return lambda texts: siglip(texts, padding="max_length", max_length=64, truncation=True, return_tensors="np")[
-        "input_ids"
-    ]
+    return _siglip_tokenizer(hub.locate(_repository(name)))
+
+
+def _siglip_tokenizer(folder: Path) -> Callable[[list[str]], Any]:
+    """Without transformers, whose import takes several seconds."""
+    import tokenizers
+
+    if missing := [file for file in ("tokenizer.json", "tokenizer_config.json") if not (folder / file).exists()]:
+        raise SetupError(f"{folder} has no {missing[0]}, which its text tower needs.")
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    padding = json.loads((folder / "tokenizer_config.json").read_text())["pad_token"]
+    tokenizer.enable_truncation(_SIGLIP_TOKENS)
+    tokenizer.enable_padding(length=_SIGLIP_TOKENS, pad_id=tokenizer.token_to_id(padding))
+    return lambda texts: np.array([encoding.ids for encoding in tokenizer.encode_batch(texts)])
 
 
 def _repository(name: str) -> str:

@@ -23,14 +23,14 @@ class SpeakerEncoder:
 
 class _Ge2e(torch.nn.Module):
     def __init__(self, path: str) -> None:
-        from transformers.audio_utils import mel_filter_bank
+        from faster_whisper.feature_extractor import FeatureExtractor
 
         super().__init__()
         self.lstm = torch.nn.LSTM(40, 256, 3, batch_first=True)
         self.linear = torch.nn.Linear(256, 256)
         weights = torch.load(path, map_location="cpu", weights_only=True)["model_state"]
         self.load_state_dict({name: weights[name] for name in self.state_dict()})
-        self._bands = torch.from_numpy(mel_filter_bank(201, 40, 0, 8000, SAMPLE_RATE, "slaney", "slaney")).float()
+        self._bands = torch.from_numpy(FeatureExtractor.get_mel_filters(SAMPLE_RATE, 400, 40).T).float()
 
     def forward(self, samples: np.ndarray) -> torch.Tensor:
         sound = torch.from_numpy(samples)
