@@ -3,6 +3,7 @@
 import csv
 import tarfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ from tqdm import tqdm
 
 from benchmarks.shared import FORMATS, MEDIA, scratch
 from gift.transforms.models.face_mesh import FaceModels, Region, region_of
+from gift.transforms.models.lanes import lanes
 from gift.transforms.models.voice_activity import speech_spans
 from gift.transforms.perceive.features import FaceFeatures, FaceView, VoiceFeatures
 
@@ -46,14 +48,16 @@ def faces(part: str) -> dict[str, np.ndarray]:
 
     def rows() -> Iterator[dict]:
         models, features = FaceModels("builtin:mediapipe"), FaceFeatures(FACE_ENCODER)
-        for picture, label in fer_pictures(part):
+
+        def row(picture: np.ndarray, label: str) -> dict:
             picture = cv2.resize(picture, (192, 192), interpolation=cv2.INTER_CUBIC)
             points = models.landmarks(picture, Region(96, 106, 170))
             points = None if points is None else models.landmarks(picture, region_of(points))
-            yield {
-                "x": np.full(776, np.nan) if points is None else features([FaceView.of(picture, points)])[0],
-                "label": label,
-            }
+            x = np.full(776, np.nan) if points is None else features([FaceView.of(picture, points)])[0]
+            return {"x": x, "label": label}
+
+        with ThreadPoolExecutor(lanes()) as pool:
+            yield from pool.map(row, *zip(*fer_pictures(part), strict=True))
 
     return _stored(f"faces-{part}", rows)
 

@@ -50,7 +50,9 @@ def test_the_records_are_true_to_the_videos(built):
         "the person on the right",
     }
     assert {item.place for item in statement.evidence if item.cue == "turn"} - {None} == {"the person on the right"}
-    assert not smile.words and 0.5 < next(item for item in smile.evidence if item.label == "smiling").start < 1.5
+    assert not {"smiling", "happy"} & {item.label for item in statement.evidence if item.modality == "face"}
+    shown = {item.label: item for item in smile.evidence}
+    assert not smile.words and 0.5 < shown["neutral"].end <= shown["smiling"].start < 1 and shown["smiling"].end > 2
     assert dataset.count("traits") and dataset.count("joint")
     assert all(len(record.relevance.selected) == 4 for record in dataset.records())
 

@@ -3,18 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy import ndimage
 
 from gift.schemas.types import Span
 from gift.transforms.perceive.face_shape import Shape
 from gift.transforms.perceive.tracking import FaceTrack, is_readable
 
 _FRAME = 1 / 12
+_CLEAR_SMILE = 0.06  # Of FER-2013's neutral faces, 0.5% reach it.
 
 
 def smile_strength(shape: Shape) -> float:
     """Above zero the mouth is wide and turned up, as in 63% of FER-2013's happy faces and 4% of its neutral ones."""
     return (shape.mouth_width - 0.64) + 1.2 * shape.corner_lift
+
+
+def _smiles(strengths: np.ndarray, happy: np.ndarray) -> np.ndarray:
+    """The mesh times a smile. It counts whole if at some moment it is clear, and the expression model agrees."""
+    episodes = ndimage.label(strengths > 0)[0]
+    return np.isin(episodes, episodes[(strengths > _CLEAR_SMILE) & (happy > 0.5)])
 
 
 def runs(times: Sequence[float], flags: Sequence[bool] | np.ndarray, shortest: float) -> Iterator[Span]:
@@ -36,11 +43,11 @@ def visible_cues(track: FaceTrack, happy: np.ndarray) -> Iterator[tuple[str, str
     if not seen:
         return
     times = [track.times[at] for at in seen]
-    smoothed = median_filter(np.array([track.shapes[at] for at in seen]), (3, 1), mode="nearest")
+    smoothed = ndimage.median_filter(np.array([track.shapes[at] for at in seen]), (3, 1), mode="nearest")
     shapes = [Shape(*row) for row in smoothed]
     series = dict(zip(Shape._fields, smoothed.T, strict=True))
     readable = np.array([is_readable(track.regions[at], shape) for at, shape in zip(seen, shapes, strict=True)])
-    smiling = np.array([smile_strength(shape) > 0 for shape in shapes]) & (happy[seen] > 0.5)
+    smiling = _smiles(np.array([smile_strength(shape) for shape in shapes]), happy[seen])
     candidates = [
         ("smile", "smiling", readable & smiling, 0.3),
         ("mouth", "mouth open", readable & (series["mouth_open"] > 0.2), 0.4),

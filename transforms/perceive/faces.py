@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gift.transforms.perceive.tracking import FaceTrack
 
 _HOLDS_FOR = 1.6  # Seconds that a reading stands while the mesh does not move.
+_BRIEFEST = 0.3
 
 
 class Faces(Perceiver):
@@ -68,8 +69,15 @@ def confident_stretches(
         while members and (mean := np.average(probabilities[members], 0, lengths[members]))[label] < threshold:
             members.pop(0 if probabilities[members[0], label] < probabilities[members[-1], label] else -1)
         passing = len(members) < 2 and labels[label] not in ("happy", "neutral")
-        if members and (len(times) == 1 or (lengths[members].sum() >= 0.3 and not passing)):
+        if members and (len(times) == 1 or (lengths[members].sum() >= _BRIEFEST and not passing)):
             yield Span(times[members[0]], ends[members[-1]]), mean
+
+
+def outside(stretch: Span, gaps: list[Span]) -> list[Span]:
+    """What the gaps, which are in time order, leave of a stretch; slivers aside."""
+    edges = [time for gap in gaps if gap.overlap(stretch) > 0 for time in (gap.start, gap.end)]
+    pieces = map(Span, [stretch.start, *edges[1::2]], [*edges[::2], stretch.end])
+    return [piece for piece in pieces if piece == stretch or piece.seconds >= _BRIEFEST]
 
 
 class _Face:
@@ -87,19 +95,23 @@ class _Face:
         track, model = self._track, self._model
         whole = Span(track.times[0], track.times[-1] + 1 / 12)
         yield self._item(whole, "presence", "visible", self._mesh, confidence=round(max(track.scores), 3))
-        if self._times:
-            for span, mean in confident_stretches(
-                self._times, self._readings, model.labels, model.threshold, whole.end
-            ):
-                shares = model.shares(mean)
-                details = {"confidence": shares[0].probability, "distribution": shares}
-                yield self._item(span, "emotion", shares[0].label, model.origin, **details)
         happy = np.zeros(len(track.times))
         if self._times and "happy" in model.labels:
             latest = np.maximum(np.searchsorted(self._times, track.times, "right") - 1, 0)
             happy = self._readings[latest, model.labels.index("happy")]
-        for cue, label, span in visible_cues(track, happy):
-            yield self._item(span, cue, label, self._mesh)
+        cues = list(visible_cues(track, happy))
+        yield from (self._item(span, cue, label, self._mesh) for cue, label, span in cues)
+        if self._times:
+            yield from self._emotions(whole.end, [span for cue, _, span in cues if cue == "smile"])
+
+    def _emotions(self, until: float, smiles: list[Span]) -> Iterator[Evidence]:
+        model = self._model
+        for stretch, mean in confident_stretches(self._times, self._readings, model.labels, model.threshold, until):
+            shares = model.shares(mean)
+            details = {"confidence": shares[0].probability, "distribution": shares}
+            # A reading stands until the next one, but the mesh knows when a smile began.
+            for span in outside(stretch, smiles) if shares[0].label == "neutral" else [stretch]:
+                yield self._item(span, "emotion", shares[0].label, model.origin, **details)
 
     def stored_track(self) -> Track:
         boxes = [self._box(at) for at in range(0, len(self._track.times), 3)]

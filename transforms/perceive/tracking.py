@@ -1,5 +1,6 @@
 """Follows each face through a shot."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +14,8 @@ _DETECT_EVERY, _TILE_EVERY = 0.24, 1.45  # Seconds.
 _LOST_AFTER = 1.6
 _READABLE_PIXELS = 48  # The size of the faces that the built-in head was fitted on.
 _READABLE_YAW = 42
-_LOOK_AGAIN, _LOOK_SOONEST = 1.45, 0.24
+_LOOK_AGAIN, _LOOK_SETTLED, _LOOK_SOONEST = 1.45, 0.45, 0.24
+_BLINK = 0.6  # Of how open the eyes have lately been.
 _SHAPE_CHANGE = np.array([0.05, 0.04, 0.16, np.inf, 0.03, 0.03, np.inf, np.inf])  # Speech alone stays under these.
 
 
@@ -38,12 +40,22 @@ class FaceTrack:
             self.views[time] = FaceView.of(picture, landmarks)
 
     def _worth_a_look(self, time: float, shape: Shape) -> bool:
-        """The encoder costs fifty times the mesh, so it looks when the mesh has moved, and now and then anyway."""
+        """The encoder costs fifty times the mesh, so it looks when the mesh has moved, and now and then anyway.
+
+        A look that follows a move catches the expression as it forms, so another is taken once it has settled.
+        """
         if not self.views:
             return True
-        then, view = next(reversed(self.views.items()))
-        moved = (np.abs(np.subtract(shape[:-2], view.shape[:-2])) > _SHAPE_CHANGE).any()
-        return time - then >= (_LOOK_SOONEST if moved else _LOOK_AGAIN)
+        if shape.eye_open < _BLINK * np.median([recent.eye_open for recent in self.shapes[-7:] if recent]):
+            return False
+        (then, last), *earlier = itertools.islice(reversed(self.views.items()), 2)
+        was_forming = bool(earlier) and _has_moved(earlier[0][1].shape, last.shape)
+        wait = _LOOK_SOONEST if _has_moved(last.shape, shape) else _LOOK_SETTLED if was_forming else _LOOK_AGAIN
+        return time - then >= wait
+
+
+def _has_moved(before: Shape, now: Shape) -> bool:
+    return bool((np.abs(np.subtract(now[:-2], before[:-2])) > _SHAPE_CHANGE).any())
 
 
 def is_readable(region: Region, shape: Shape) -> bool:
