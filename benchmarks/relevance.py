@@ -1,4 +1,7 @@
-"""Share of the 8 kept frames inside the right span, on composites of four real clips with unrelated real speech."""
+"""Share of the 8 kept frames inside the right span, on composites of four real clips with unrelated real speech.
+
+python -m benchmarks.relevance [tuning] [exact]
+"""
 
 import random
 import sys
@@ -89,4 +92,5 @@ def measure(described, asked, count=60, exact=False):
 
 
 if __name__ == "__main__":
-    print_table(measure(footage.FITTING, TUNING) if "tuning" in sys.argv else measure(footage.HELD_OUT, REPORTED))
+    cases = (footage.FITTING, TUNING) if "tuning" in sys.argv else (footage.HELD_OUT, REPORTED)
+    print_table(measure(*cases, exact="exact" in sys.argv))
