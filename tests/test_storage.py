@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from apache_beam.io.aws.s3io import S3IO
 
 from benchmarks.replay import synthetic_dataset
 from gift import Dataset, GiftError, build, forget
@@ -45,6 +46,13 @@ def test_a_dataset_in_a_bucket_is_the_same_as_on_disk(s3, tmp_path):
     assert remote.manifest == local.manifest and not list(find_faults(remote)) and not list(remote.failures())
     forget("s3://gift/made", "clip-0.mp4")
     assert Dataset("s3://gift/made").count("clips") == 1
+
+
+def test_requests_share_one_client_until_the_credentials_change(s3, monkeypatch):
+    storage.write("s3://gift/shared", b"x")
+    first, second = (S3IO(options={}).client.client for _ in range(2))
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "another")
+    assert first is second is not S3IO(options={}).client.client
 
 
 def test_one_run_at_a_time_holds_a_bucket(s3):

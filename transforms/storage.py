@@ -20,6 +20,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.options.value_provider import RuntimeValueProvider
 
 from gift.schemas.errors import GiftError, SetupError
+from gift.transforms.s3_clients import share_s3_clients
 
 T = TypeVar("T")
 PARTIAL = ".partial"
@@ -211,6 +212,7 @@ def _patiently(uri: str, action: Callable[[], T]) -> T:
     if is_local(uri):
         return action()
     configure([])  # The S3 client will not start without options, even empty ones.
+    share_s3_clients()
     deadline, pause = time.monotonic() + _OUTAGE_SECONDS, 0.5
     while True:
         try:
