@@ -109,21 +109,21 @@ class Vegas(nn.Module):
         prompt, (end,), tokens = self.prompt(example), self.backbone.marks(self.backbone.template.end)[-1:], []
         step, cache = prompt.embeddings, None
         for _ in range(self.sizes.response_tokens):
-            output = self.llm(inputs_embeds=step[None], past_key_values=cache, use_cache=True)
+            output = self.llm(inputs_embeds=step[None], cache=cache, use_cache=True)
             if (token := int(self.head(output.last_hidden_state[0, -1]).argmax())) == end:
                 break
             tokens.append(token)
-            step, cache = self._embed([token]), output.past_key_values
+            step, cache = self._embed([token]), output.cache
         return self.backbone.tokenizer.decode(tokens, skip_special_tokens=True).strip(), prompt
 
     @torch.no_grad()
     def choose(self, example: Example, options: Sequence[str]) -> int:
         """The option that is likeliest as the start of the answer, by its tokens' mean log-probability."""
         prompt = self.prompt(example).embeddings
-        cache = self.llm(inputs_embeds=prompt[None, :-1], use_cache=True).past_key_values
+        cache = self.llm(inputs_embeds=prompt[None, :-1], use_cache=True).cache
         cache.batch_repeat_interleave(len(options))
         rows = [self.backbone.words(f" {option}") for option in options]
-        scores = self._log_probabilities([prompt[-1:]] * len(rows), rows, past_key_values=cache)
+        scores = self._log_probabilities([prompt[-1:]] * len(rows), rows, cache=cache)
         return int(torch.stack([tokens.mean() for tokens in scores]).argmax())
 
     def _look(self, example: Example) -> tuple[Tensor, Tensor | None, list[int]]:
