@@ -48,7 +48,7 @@ def rows(preset):
     settings = PRESETS[preset]
     settings = replace(settings, model=replace(settings.model, backbone=str(folder := random_backbone(preset))))
     model = Vegas(settings.model, torch.bfloat16).place(torch.device("cuda"))
-    model.llm.gradient_checkpointing_enable({"use_reentrant": False})
+    model.llm.activation_checkpointing_enable({"use_reentrant": False})
     batch = [longest_example(model)] * settings.batch_size
     for stage in STAGES:
         optimizer = torch.optim.AdamW(model.enter_stage(stage), 1e-4)

@@ -13,7 +13,9 @@ def load(class_name: str, name: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     loader, (repository, _, revision) = getattr(transformers, class_name), name.partition("@")
     has_weights = "Model" in class_name
-    options |= {"revision": revision or "main"} | ({"output_loading_info": True} if has_weights else {})
+    options |= {"revision": revision or "main"}
+    if has_weights:  # Kernels would be downloaded too.
+        options |= {"output_loading_info": True, "use_kernels": False}
     try:
         try:
             loaded = loader.from_pretrained(repository, local_files_only=True, **options)

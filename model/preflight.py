@@ -12,6 +12,8 @@ from gift.model.settings import TrainSettings
 from gift.schemas.dataset import Dataset
 from gift.schemas.errors import SetupError
 
+_TRAINED_BYTES = 22  # A weight, its gradient, Adam's two moments and its scratch in float32, and a half-precision copy.
+
 
 def check_encoder(dataset: Dataset, encoder: str) -> str:
     """The sampler compares a hint with the dataset's frame embeddings, so both must come from one model."""
@@ -57,7 +59,7 @@ def memory_needed(settings: TrainSettings, weight_bytes: int) -> int:
     kept = depth * weight_bytes * text.hidden_size + layer if settings.gradient_checkpointing else depth * layer
     trained = 20 * sizes.lora_rank * text.hidden_size * depth + 30_000_000
     logits = 12 * sizes.response_tokens * text.vocab_size
-    return weights * weight_bytes + 16 * trained + settings.batch_size * (tokens * kept + logits) + 2**30
+    return weights * weight_bytes + _TRAINED_BYTES * trained + settings.batch_size * (tokens * kept + logits) + 2**30
 
 
 def _free_memory(device: torch.device, processes: int) -> int:

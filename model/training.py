@@ -95,7 +95,7 @@ class _Trainer:
         torch.manual_seed(settings.seed)
         self._model = Vegas(settings.model, dtype).place(accelerator.device)
         if settings.gradient_checkpointing:
-            self._model.llm.gradient_checkpointing_enable({"use_reentrant": False})
+            self._model.llm.activation_checkpointing_enable({"use_reentrant": False})
         self._features = Features(run / "cache", settings.model, self._model.backbone, accelerator.device)
         local = accelerator.local_process_index, int(os.environ.get("LOCAL_WORLD_SIZE", 1))
         self._features.take_clips(dataset, "train", share=local)

@@ -11,7 +11,8 @@ def load_pretrained(class_name: str, name: str, **options: Any) -> Any:
     import torch
 
     dtype = torch.float16 if device() != "cpu" else torch.float32
-    model, report = _load(class_name, name, dtype=dtype, output_loading_info=True, **options)
+    # Left to itself, transformers swaps layers for kernels that it downloads, at no pinned version.
+    model, report = _load(class_name, name, dtype=dtype, output_loading_info=True, use_kernels=False, **options)
     if missing := sorted(report["missing_keys"]):
         raise SetupError(f"{name} has no weights for {missing[0]}, so it cannot serve as {class_name}.")
     return model.to(device()).eval().requires_grad_(False)
