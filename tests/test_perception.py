@@ -209,3 +209,11 @@ def test_a_new_expression_is_read_again_once_it_has_settled_and_never_in_a_blink
 def test_smiles_are_cut_out_of_a_neutral_stretch():
     assert outside(Span(1, 5), [Span(0, 1.5), Span(2, 3), Span(3.1, 4), Span(7, 8)]) == [Span(1.5, 2), Span(4, 5)]
     assert outside(Span(0, 0.1), []) == [Span(0, 0.1)] and outside(Span(1, 2), [Span(0, 3)]) == []
+
+
+@models
+def test_a_blurred_face_in_profile_is_found(media, tmp_path):
+    (clip,) = clips_of(media / "videos/talk-turned-head.mp4", tmp_path, Faces(SETTINGS.perceive.faces))
+    assert [item.place for item in clip.result("faces", Perceived).evidence if item.cue == "presence"] == [
+        "the person on screen"
+    ]

@@ -5,7 +5,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from safetensors.numpy import load_file, save_file
-from scipy.special import softmax
 
 
 class HeadCard(msgspec.Struct, frozen=True):
@@ -28,6 +27,8 @@ class Head:
         return (((features - self.mean) / self.spread) ** 2).mean(-1) <= self.card.familiar_within
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
+        from scipy.special import softmax  # A run with nothing to do should not wait for it.
+
         return softmax(features @ self.weight + self.bias, axis=-1)
 
     @classmethod

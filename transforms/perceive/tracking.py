@@ -113,4 +113,6 @@ def _is_surely_a_face(track: FaceTrack, detections: int) -> bool:
     meshed = np.mean([shape is not None for shape in track.shapes])
     strongest = np.mean(sorted(track.scores)[-3:])
     seen_again = len(track.scores) >= min(2, detections)
-    return bool(seen_again and (strongest >= 0.62 if meshed > 0.5 else strongest >= 0.75))
+    # A blurred face in profile draws only weak detections, but the mesh never loses it.
+    needed = 0.55 if meshed > 0.9 and len(track.scores) >= 4 else 0.62 if meshed > 0.5 else 0.75
+    return bool(seen_again and strongest >= needed)

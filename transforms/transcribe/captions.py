@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import langcodes
 
 from gift.schemas.text import split_words
 from gift.schemas.types import Timed, Word
@@ -11,6 +10,8 @@ from gift.transforms.elements import Subtitles
 
 def language_code(tag: str | None) -> str | None:
     """`en` from `eng` or `en-US`; None where the tag says nothing."""
+    import langcodes  # A run with nothing to do should not wait for its tables.
+
     known = tag and langcodes.tag_is_valid(tag := tag.removesuffix("-orig"))
     return langcodes.Language.get(tag).prefer_macrolanguage().language if tag and known else None
 
