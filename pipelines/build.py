@@ -16,6 +16,7 @@ from gift.pipelines.lease import leased
 from gift.pipelines.plan import Plan, save_plan, work_store
 from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, run_pipeline, wired
 from gift.pipelines.runners.dataflow import described
+from gift.pipelines.unchanged import inputs_stamp, remember_build, unchanged_build
 from gift.schemas.errors import GiftError
 from gift.schemas.identity import dataset_checksum
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, Decision, parse_log, standing
@@ -56,6 +57,9 @@ def run_plan(
     with open_runner(runner, beam_options) as engine, leased(store) as confirm:
         ffmpeg.program("ffmpeg")
         stages = clip_stages(plan.settings, store, until)
+        inputs = inputs_stamp(plan, out, stages) if until == "shard" and engine.is_local else None
+        if inputs and (last := unchanged_build(out, inputs)):
+            return Summary(out, until, time.monotonic() - began, last.stages, 0, last.counts)
         if show_progress and not engine.is_local:
             print("The job is starting; its progress is on the runner's own pages. Keep this running.", file=sys.stderr)
         with progress.shown(show_progress and engine.is_local):
@@ -73,6 +77,8 @@ def run_plan(
             manifest = manifest_of(outcome, plan, models)
             publish(out, store, manifest, {"README.md": dataset_card(manifest).encode()}, outcome.batch_keys)
             on_published()
+        if inputs and not failures:  # A failure may pass, so it is always tried again.
+            remember_build(out, inputs, counters, tally)
     return msgspec.structs.replace(summary, seconds=time.monotonic() - began)
 
 

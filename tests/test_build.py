@@ -8,6 +8,7 @@ import pytest
 
 from gift import Dataset, build, forget
 from gift.demo import demo_corpus
+from gift.pipelines import build as building
 from gift.schemas.integrity import find_faults
 from tests.making import GIFT, ffmpeg, gift, gift_json, pattern
 from tests.servers import free_ports, wait_until
@@ -64,6 +65,30 @@ def test_a_users_own_perceiver_adds_evidence(built):
 def test_a_second_run_does_no_work(built, again):
     assert not computed(build(built / "in", again, settings=LIGHT, progress=False))
     assert (again / "manifest.json").read_bytes() == (built / "out/manifest.json").read_bytes()
+
+
+def test_the_graph_is_skipped_only_while_nothing_has_changed(built, again, monkeypatch):
+    videos, graphs, run_pipeline = again / "../in", [], building.run_pipeline
+    shutil.copytree(built / "in", videos, ignore=shutil.ignore_patterns("empty.mp4"))
+    monkeypatch.setattr(building, "run_pipeline", lambda *arguments: graphs.append(1) or run_pipeline(*arguments))
+
+    def runs_the_graph(**settings):
+        graphs.clear()
+        runs_the_graph.summary = build(videos, again, settings=LIGHT | settings, progress=False)
+        return bool(graphs)
+
+    assert runs_the_graph()
+    (videos / "single_face.mp4").touch()
+    assert runs_the_graph()
+    real = runs_the_graph.summary
+    assert not runs_the_graph() and runs_the_graph.summary.counts == real.counts
+    assert runs_the_graph.summary.stages["verify"] == real.stages["verify"]
+    next(again.glob("clips/*.parquet")).unlink()
+    assert runs_the_graph() and not list(find_faults(Dataset(again)))
+    (again / "reviews.jsonl").touch()
+    assert runs_the_graph() and runs_the_graph(**{"shard.megabytes": 7})
+    (videos / "empty.mp4").touch()
+    assert runs_the_graph() and runs_the_graph() and runs_the_graph.summary.failures == 1
 
 
 def test_a_late_setting_reruns_that_stage_onward(again):

@@ -58,11 +58,11 @@ class CachedStage:
     def __init__(self, stage: Stage, store: Store) -> None:
         self.stage, self._store = stage, store
         self.revisions, self.loading_seconds = stage.revisions(), 0.0
-        self._key = digest(stage.name, stage.version, stage.settings, self.revisions)
+        self.key = digest(stage.name, stage.version, stage.settings, self.revisions)
 
     def __call__(self, ref: ClipRef) -> ClipRef:
         stage = self.stage
-        key = digest(self._key, [ref.results.get(name) for name in stage.needs], stage.inputs(ref))
+        key = digest(self.key, [ref.results.get(name) for name in stage.needs], stage.inputs(ref))
         name = f"{source_folder(ref.source_id)}/{stage.name}-{key}"
         if self._store.has(name):
             accounting.cache_hit(stage.name)
@@ -78,7 +78,7 @@ class CachedStage:
             return known
         if not self.stage.holds_models:
             return self.stage.run(clip, self._light_helper)
-        with resident.using(self._key, self._load, shared=self.stage.thread_safe) as models:
+        with resident.using(self.key, self._load, shared=self.stage.thread_safe) as models:
             return self.stage.run(clip, models)
 
     @functools.cached_property

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-
 from gift.schemas.text import split_words
 from gift.schemas.types import Timed, Word
 from gift.transforms.elements import Subtitles
