@@ -42,9 +42,9 @@ class _LocalOptions(PipelineOptions):
     def view_as(self, cls: Any) -> Any:
         if cls is not TypeOptions:
             return super().view_as(cls)
-        if "_types" not in vars(self):
-            vars(self)["_types"] = super().view_as(cls)
-        return vars(self)["_types"]
+        if "_types" not in self.__dict__:
+            self.__dict__["_types"] = super().view_as(cls)
+        return self.__dict__["_types"]
 
 
 def _runner_name(name: str | None, arguments: Sequence[str]) -> str:
