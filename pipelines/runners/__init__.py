@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions, TypeOptions
+from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
 from gift.pipelines.runners.dataflow import dataflow_options
 from gift.schemas import errors
@@ -36,17 +36,6 @@ class _OwnOptions(PipelineOptions):
         parser.add_argument("--accelerator", help="The resource hint that stages with models ask for.")
 
 
-class _LocalOptions(PipelineOptions):
-    """Beam asks for its type options a thousand times, and builds a parser for each: a fifth of an unchanged rerun."""
-
-    def view_as(self, cls: Any) -> Any:
-        if cls is not TypeOptions:
-            return super().view_as(cls)
-        if "_types" not in self.__dict__:
-            self.__dict__["_types"] = super().view_as(cls)
-        return self.__dict__["_types"]
-
-
 def _runner_name(name: str | None, arguments: Sequence[str]) -> str:
     chosen = name or PipelineOptions(list(arguments)).view_as(StandardOptions).runner or "local"
     plain = chosen.lower().removesuffix("runner")
@@ -63,8 +52,8 @@ def check_launch(name: str | None, arguments: Sequence[str], uris: Sequence[str]
 
 @contextlib.contextmanager
 def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
-    def options(words: Sequence[str], kind: type = PipelineOptions) -> PipelineOptions:
-        return kind(list(words), no_pipeline_type_check=True, save_main_session=False)
+    def options(words: Sequence[str]) -> PipelineOptions:
+        return PipelineOptions(list(words), no_pipeline_type_check=True, save_main_session=False)
 
     storage.configure(arguments)
     chosen, gpu = _runner_name(name, arguments), options(arguments).view_as(_OwnOptions).accelerator
@@ -74,7 +63,7 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
 
         with tempfile.TemporaryDirectory(prefix="gift-") as folder:
             try:
-                yield Runner(options(arguments, _LocalOptions), FnApiRunner(), Shuffler(folder))
+                yield Runner(options(arguments), FnApiRunner(), Shuffler(folder))
             finally:
                 resident.release()
     elif chosen == "flink":
