@@ -40,7 +40,7 @@ lint: $(READY) ## Run ruff, mypy and the import-direction check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@# Neither tool follows setup.py's mapping, so they get the package as it installs.
-	rm -rf build/tree && mkdir -p build/tree && cp -R gift build/tree/ && cp -R pipelines transforms schemas model build/tree/gift/
+	rm -rf build/tree && mkdir -p build/tree && cp -R gift build/tree/ && cp -R pipelines transforms schemas model runtime build/tree/gift/
 	cd build/tree && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gift
 	cd build/tree && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
@@ -51,7 +51,7 @@ bench: $(READY) ## Time gift beside a plain script and Data-Juicer; needs the re
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 heads: $(READY) ## Fit the built-in face, voice and word heads again
-	$(BIN)/python -m benchmarks.fit_heads
+	$(BIN)/python -m fitting.heads
 
 screenshot: $(READY) ## Make the README's picture from the demo corpus
 	$(BIN)/gift build demo: --out out/demo

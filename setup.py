@@ -1,8 +1,8 @@
-"""Installs the five top-level folders as one package, `gift`."""
+"""Installs the six top-level folders as one package, `gift`."""
 
 from setuptools import find_namespace_packages, setup
 
-ROOMS = {"gift": "gift"} | {f"gift.{room}": room for room in ("pipelines", "transforms", "schemas", "model")}
+ROOMS = {"gift": "gift"} | {f"gift.{room}": room for room in ("pipelines", "transforms", "schemas", "model", "runtime")}
 
 setup(
     package_dir=ROOMS,

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from benchmarks.shared import MEDIA, scratch
 from gift.pipelines.settings import Settings
+from gift.runtime.ffmpeg import program
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
-from gift.transforms.ffmpeg import program
+from gift.transforms.engine.stage import CachedStage
+from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
-from gift.transforms.stage import CachedStage
-from gift.transforms.store import Store
 
 # file: (what a question calls it, what an answer says of it)
 FITTING = {

@@ -14,7 +14,7 @@ from gift.model.features import Features
 from gift.model.settings import PRESETS
 from gift.model.trained import load_vegas
 from gift.model.training import train
-from gift.schemas.statistics import mean_of, proportion
+from gift.runtime.statistics import mean_of, proportion
 from gift.settings import resolve
 
 SETTINGS = {"model.timestamps": False, "batch_size": 4, "accumulation": 1, "checkpoint_steps": 50}

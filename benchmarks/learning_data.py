@@ -7,14 +7,16 @@ from collections import defaultdict
 import soundfile
 from PIL import Image
 
-from benchmarks import footage, labelled
+from benchmarks import footage
+from fitting import labelled
 from gift.pipelines.plan import work_store
-from gift.schemas.identity import dataset_checksum, digest
+from gift.runtime.hashing import digest
+from gift.runtime.hub import revision
+from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import FORMAT_VERSION, Clip, Manifest, Provenance, Record, Relevance
-from gift.transforms.embed import embed_frames
-from gift.transforms.models.clip_towers import ImageTower
-from gift.transforms.models.hub import revision
-from gift.transforms.models.voice_activity import speech_spans
+from gift.transforms.embed.stage import embed_frames
+from gift.transforms.networks.clip_towers import ImageTower
+from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.shard.parquet import stage_rows
 from gift.transforms.shard.publish import publish
 

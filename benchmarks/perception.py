@@ -5,10 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from benchmarks import fit_heads, footage, labelled
+from benchmarks import footage
 from benchmarks.shared import MEDIA, print_table
+from fitting import heads, labelled
 from gift.pipelines.settings import Settings
-from gift.schemas.statistics import proportion
+from gift.runtime.statistics import proportion
 from gift.transforms.elements import Perceived
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.head import Head
@@ -27,7 +28,7 @@ def calibration_error(confidence, right):
 
 def row(name, head_name, x, labels):
     """A case with NaN features is one that perception abstains on; it counts against coverage."""
-    head, seen = Head.load(fit_heads.HEADS / head_name), ~np.isnan(x[:, 0])
+    head, seen = Head.load(heads.HEADS / head_name), ~np.isnan(x[:, 0])
     probabilities = head(x[seen])
     guesses, confidence = np.array(head.card.labels)[probabilities.argmax(1)], probabilities.max(1)
     right, claimed = guesses == labels[seen], confidence >= head.card.threshold
@@ -60,7 +61,7 @@ def labelled_rows():
     }
     for group, chosen in groups.items():
         yield row(f"voice, RAVDESS actors 13-18{group}", "voice", voices["x"][chosen], voices["label"][chosen])
-    for name, labels in fit_heads.word_labels(lines).items():
+    for name, labels in heads.word_labels(lines).items():
         yield row(f"{name}, MELD dev", name, lines["x"], labels)
 
 

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from benchmarks import footage
 from benchmarks.shared import MEDIA, print_table
 from gift.pipelines.settings import Settings
-from gift.schemas.statistics import mean_of
-from gift.transforms.embed import embed_frames
-from gift.transforms.models.clip_towers import ImageTower
-from gift.transforms.score import Scene, Scorer, select_frames
+from gift.runtime.statistics import mean_of
+from gift.transforms.embed.stage import embed_frames
+from gift.transforms.networks.clip_towers import ImageTower
+from gift.transforms.score.stage import Scene, Scorer, select_frames
 from gift.transforms.transcribe.stage import Transcribe
 
 # Model-labelled questions on what each passage says; none quotes it. The scorer was tuned on the first set alone.

@@ -7,15 +7,15 @@ from pathlib import Path
 import httpx
 from msgspec.structs import replace
 
-from benchmarks.browser import serving
-from benchmarks.replay import synthetic_dataset
 from benchmarks.shared import print_table, scratch
 from gift import Dataset
 from gift.pipelines.plan import work_store
 from gift.report import write_report
-from gift.schemas.identity import digest
+from gift.runtime.hashing import digest
 from gift.transforms.shard.parquet import stage_rows
 from gift.transforms.shard.publish import publish
+from tests.browser import serving
+from tests.synthetic import synthetic_dataset
 
 RECORDS, LIMIT = 100_000, 0.3
 

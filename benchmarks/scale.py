@@ -13,15 +13,15 @@ import time
 
 from msgspec.structs import replace
 
-from benchmarks.replay import shard_and_publish, verified_clips
 from benchmarks.shared import print_table, scratch
 from gift.pipelines.plan import work_store
 from gift.pipelines.settings import Settings
-from gift.schemas.identity import digest
+from gift.runtime.hashing import digest
 from gift.settings import resolve
 from gift.transforms.elements import Perceived, Transcript, Verified
+from gift.transforms.engine.store import source_folder
 from gift.transforms.ingest.splits import choose_split
-from gift.transforms.store import source_folder
+from tests.synthetic import shard_and_publish, verified_clips
 
 _TASKS = ("face", "manner", "descriptive")
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks.browser import browsing, serving
+from tests.browser import browsing, serving
 
 if __name__ == "__main__":
     with serving(sys.argv[1]) as server, browsing(server.url) as page:

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from gift.transforms.models.cache import cache_root
+from gift.runtime.user_cache import cache_root
 
 SHARED = Path(os.environ.get("GIFT_SHARED") or Path(__file__).resolve().parents[2] / "shared")
 MEDIA = SHARED / "media"

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from benchmarks.shared import print_table
 from benchmarks.writers import case_of
 from gift import Dataset
-from gift.schemas.statistics import proportion
+from gift.runtime.statistics import proportion
 from gift.schemas.types import Rejected
-from gift.transforms import terms
 from gift.transforms.settings import VerifySettings
 from gift.transforms.verify.stage import lazy_judge, verify_record
+from gift.transforms.wording import terms
 
 EMOTIONS = ["happy", "sad", "angry", "fearful", "disgusted", "surprised", "neutral"]
 PLACES = ["the person on the left", "the person on the right", "the person in the middle"]

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from benchmarks.shared import print_table
 from gift import Dataset
-from gift.schemas.identity import fraction
-from gift.schemas.text import plain_words
+from gift.runtime.hashing import fraction
+from gift.runtime.text import plain_words
 from gift.schemas.types import Rejected
 from gift.transforms.elements import Question
 from gift.transforms.generate.composer import Composer
@@ -19,9 +19,9 @@ from gift.transforms.generate.local import LocalWriter
 from gift.transforms.generate.prompting import read_prompts
 from gift.transforms.generate.writer import Brief, Draft
 from gift.transforms.settings import GenerateSettings, VerifySettings
-from gift.transforms.terms import unquoted
 from gift.transforms.verify.grounding import Case
 from gift.transforms.verify.stage import lazy_judge, verify_record
+from gift.transforms.wording.terms import unquoted
 
 COUNT = 12
 

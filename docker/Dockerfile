@@ -12,6 +12,7 @@ COPY pipelines /source/pipelines
 COPY transforms /source/transforms
 COPY schemas /source/schemas
 COPY model /source/model
+COPY runtime /source/runtime
 RUN pip install --no-cache-dir --constraint /source/requirements.txt '/source[aws,gcp]' && rm -rf /source
 ENV GIFT_CACHE=/models/gift HF_HOME=/models/hub RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1
 RUN gift doctor --fetch

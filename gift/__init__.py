@@ -10,12 +10,12 @@ _HOMES = {
     "show": "gift.api",
     "forget": "gift.api",
     "export": "gift.exports",
-    "train": "gift.vegas",
-    "evaluate": "gift.vegas",
-    "ask": "gift.vegas",
+    "train": "gift.learning.vegas",
+    "evaluate": "gift.learning.vegas",
+    "ask": "gift.learning.vegas",
     "Dataset": "gift.schemas.dataset",
     "Evidence": "gift.schemas.types",
-    "GiftError": "gift.schemas.errors",
+    "GiftError": "gift.runtime.errors",
     "Perceiver": "gift.transforms.perceive.perceiver",
 }
 __all__ = list(_HOMES)

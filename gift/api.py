@@ -4,18 +4,18 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gift.pipelines.build import Summary, run_plan
-from gift.pipelines.forgetting import forget_source
+from gift.building.forgetting import forget_source
+from gift.building.run import Summary, run_plan
 from gift.pipelines.plan import Plan
 from gift.pipelines.settings import Settings
 from gift.pipelines.stages import STAGES
 from gift.report import record_html, write_report
+from gift.runtime import storage
+from gift.runtime.errors import UsageError
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import UsageError
 from gift.schemas.types import Record
 from gift.settings import resolve
-from gift.transforms import storage
-from gift.transforms.importers import annotation_file
+from gift.transforms.ingest.importers import annotation_file
 
 Location = str | os.PathLike[str]
 

@@ -4,8 +4,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from gift.schemas.errors import GiftError
-from gift.transforms.ffmpeg import program
+from gift.runtime.errors import GiftError
+from gift.runtime.ffmpeg import program
 
 
 def playable(preview: bytes, audio: bytes | None) -> bytes:

@@ -13,13 +13,13 @@ from msgspec import Struct
 
 from gift.pipelines.graph import stages_until
 from gift.pipelines.settings import Settings
-from gift.schemas.errors import GiftError
-from gift.transforms import ffmpeg
-from gift.transforms.models import resident
-from gift.transforms.models.cache import NotFetched, cache_root, without_fetching
-from gift.transforms.models.device import device, threads
-from gift.transforms.stage import Stage
-from gift.transforms.store import Store
+from gift.runtime import ffmpeg
+from gift.runtime.devices import device, threads
+from gift.runtime.errors import GiftError
+from gift.runtime.user_cache import NotFetched, cache_root, without_fetching
+from gift.transforms.engine import model_cache
+from gift.transforms.engine.stage import Stage
+from gift.transforms.engine.store import Store
 
 _OPTIONAL: dict[str, tuple[Callable[[str], object], str, str]] = {
     "s3://": (importlib.util.find_spec, "boto3", "install gift with its `aws` extra"),
@@ -70,7 +70,7 @@ def _models_of(stage: Stage, *, fetch: bool) -> Finding:
         with contextlib.nullcontext() if fetch else without_fetching():
             revisions = stage.revisions()
         if fetch:
-            with resident.using(stage.name, stage.load):
+            with model_cache.using(stage.name, stage.load):
                 pass
     except NotFetched as error:
         return Finding("missing", stage.name, f"{error}; the first build fetches it, or `gift doctor --fetch`")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from gift.schemas.errors import UsageError
+from gift.runtime.errors import UsageError
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -80,8 +80,8 @@ def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 
 def _read(config: str | os.PathLike[str]) -> dict[str, Any]:
-    from gift.schemas.errors import InputError
-    from gift.transforms.text.encoding import decode_text
+    from gift.runtime.errors import InputError
+    from gift.transforms.ingest.text.encoding import decode_text
 
     path = Path(config)
     formats: dict[str, Any] = {

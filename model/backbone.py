@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from torch import Tensor
 
 from gift.model.loading import load
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
 
 
 class Template(NamedTuple):

@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from gift.model.settings import TrainSettings
-from gift.schemas.errors import GiftError
+from gift.runtime.errors import GiftError
 
 FILE = "checkpoint.safetensors"
 FORMAT_VERSION = 1

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from gift.model.loading import load
 from gift.model.sampler import Hint
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
 from gift.schemas.types import SAMPLE_RATE
 
 

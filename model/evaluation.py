@@ -11,11 +11,12 @@ from tqdm import tqdm
 from gift.model.example import Example
 from gift.model.features import Features
 from gift.model.vegas import Vegas
+from gift.runtime.errors import GiftError
+from gift.runtime.hashing import fraction
+from gift.runtime.statistics import Estimate, mean_of
+from gift.runtime.text import plain_words
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import GiftError
-from gift.schemas.identity import fraction, source_of
-from gift.schemas.statistics import Estimate, mean_of
-from gift.schemas.text import plain_words
+from gift.schemas.ids import source_of
 from gift.schemas.types import Record
 
 # (question, reference, answer) -> a score in [0, 1]

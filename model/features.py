@@ -22,8 +22,8 @@ from gift.model.encoders import AudioEncoder, HintEncoder
 from gift.model.example import Example, Pictures, with_options
 from gift.model.sampler import Hint
 from gift.model.settings import ModelSizes
+from gift.runtime.hashing import digest, fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.identity import digest, fraction
 from gift.schemas.types import FrameRef, Record, Word
 
 _COLUMNS = ["clip_id", "media", "frame_times", "frames", "embeddings", "audio", "words"]

@@ -4,7 +4,7 @@ from typing import Any
 
 import transformers
 
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
 
 
 def load(class_name: str, name: str, **options: Any) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PIL import Image
 
-from gift.schemas.statistics import Estimate
+from gift.runtime.statistics import Estimate
 
 _INK, _ACCENT = "#7b8794", "#c2410c"
 

@@ -9,8 +9,8 @@ import transformers
 from gift.model.encoders import text_widths
 from gift.model.loading import load
 from gift.model.settings import TrainSettings
+from gift.runtime.errors import SetupError
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import SetupError
 
 _TRAINED_BYTES = 22  # A weight, its gradient, Adam's two moments and its scratch in float32, and a half-precision copy.
 

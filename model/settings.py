@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from gift.schemas.sections import Amount, Count, Positive, Section, about
+from gift.runtime.sections import Amount, Count, Positive, Section, about
 
 STAGES = ("sampler", "traits", "joint")
 

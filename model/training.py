@@ -23,9 +23,9 @@ from gift.model.features import Features
 from gift.model.plots import plot_losses
 from gift.model.settings import STAGES, StagePlan, TrainSettings
 from gift.model.vegas import Vegas
+from gift.runtime.errors import GiftError, SetupError, UsageError
+from gift.runtime.hashing import digest
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import GiftError, SetupError, UsageError
-from gift.schemas.identity import digest
 from gift.schemas.types import Record
 
 _CLIP_NORM = 1.0

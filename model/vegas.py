@@ -17,7 +17,7 @@ from gift.model.sampler import Sampler, uniform_frames
 from gift.model.settings import ModelSizes
 from gift.model.temporal import TemporalAttention
 from gift.model.topk import hard_top_k, perturbed_top_k
-from gift.schemas.text import join_words
+from gift.runtime.text import join_words
 
 _TRAINED = {"sampler": ("sampler.", "temporal."), "traits": ("projector.",), "joint": ("projector.", ".lora_")}
 _LORA_TARGETS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]

@@ -12,21 +12,21 @@ from gift.pipelines.settings import Settings
 from gift.pipelines.stages import STAGES
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Failure, Shard
-from gift.transforms import accounting
 from gift.transforms.decode.stage import Decode
-from gift.transforms.embed import Embed
+from gift.transforms.embed.stage import Embed
+from gift.transforms.engine import counters
+from gift.transforms.engine.shuffle import Shuffler
+from gift.transforms.engine.stage import CachedStage, RunStage, Stage
+from gift.transforms.engine.store import Store
 from gift.transforms.generate.stage import Generate
 from gift.transforms.ingest.stage import Ingest
 from gift.transforms.perceive.registry import perception_stages
 from gift.transforms.questions.stage import Questions
-from gift.transforms.score import Score
+from gift.transforms.score.stage import Score
+from gift.transforms.select.stage import Select
 from gift.transforms.shard.stage import Batch, WriteShards
 from gift.transforms.shard.tally import Tally, add_tallies
-from gift.transforms.shuffle import Shuffler
-from gift.transforms.stage import CachedStage, RunStage, Stage
-from gift.transforms.store import Store
 from gift.transforms.transcribe.stage import Transcribe
-from gift.transforms.verify.select import Select
 from gift.transforms.verify.stage import Verify
 
 
@@ -59,7 +59,7 @@ def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
     def scoring() -> Stage:
         if settings.score.sampler is None:
             return Score(settings.score, settings.embed)
-        from gift.pipelines.training import learned_scorer
+        from gift.pipelines.learned_scorer import learned_scorer
 
         return Score(settings.score, settings.embed, learned_scorer(settings.score.sampler, settings.embed))
 
@@ -96,10 +96,10 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
     failures = [failed]
     for name, transform in steps:
         # Dealing afresh spreads a long video's clips over the workers, and keeps two stages' models apart in time.
-        announced = elements | f"expect {name}" >> beam.Map(accounting.announced, name)
+        announced = elements | f"expect {name}" >> beam.Map(counters.announced, name)
         outputs = shuffler.spread(f"deal {name}", announced) | transform
         elements = outputs.refs
-        failures.append(outputs[accounting.FAILURES])
+        failures.append(outputs[counters.FAILURES])
     if until == "shard":
         wire_shards(elements, settings, wiring)
     _ = (

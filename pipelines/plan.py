@@ -4,10 +4,10 @@ import msgspec
 from msgspec import Struct
 
 from gift.pipelines.settings import Settings
-from gift.schemas.errors import UsageError
-from gift.transforms import storage
-from gift.transforms.importers import AnnotationFile
-from gift.transforms.store import Store
+from gift.runtime import storage
+from gift.runtime.errors import UsageError
+from gift.transforms.engine.store import Store
+from gift.transforms.ingest.importers import AnnotationFile
 
 
 class Plan(Struct, frozen=True):

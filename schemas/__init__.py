@@ -1,1 +1,1 @@
-"""What gift stores: JSON Schemas, typed records, Arrow schemas and the dataset reader."""
+"""Data only: the stored types, the JSON Schemas that follow from them, migrations and the reader."""

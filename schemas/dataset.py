@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.fs
 import pyarrow.parquet as pq
 
-from gift.schemas.errors import GiftError
+from gift.runtime.errors import GiftError
 from gift.schemas.types import FORMAT_VERSION, KINDS, Clip, Failure, Manifest, Record, Rejected, Shard
 
 

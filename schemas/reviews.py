@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from gift.schemas.errors import GiftError
+from gift.runtime.errors import GiftError
 
 REVIEW_FILE = "reviews.jsonl"
 FORGOTTEN_FILE = "forgotten.txt"

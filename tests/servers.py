@@ -9,9 +9,9 @@ import time
 
 import httpx
 
-from gift.transforms.models.cache import cached_folder
-from gift.transforms.models.conda import conda_programs
-from gift.transforms.models.hub import locate
+from gift.runtime.conda import conda_programs
+from gift.runtime.hub import locate
+from gift.runtime.user_cache import cached_folder
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "test-key-3141"

@@ -1,1 +1,1 @@
-"""One module or folder a stage: plain typed functions, and a thin Beam transform over them."""
+"""A folder a stage, in the order of the flow, over engine/ and networks/."""

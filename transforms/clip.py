@@ -9,7 +9,7 @@ import numpy as np
 
 from gift.schemas.types import SAMPLE_RATE, Evidence, Timed
 from gift.transforms.elements import Asked, ClipRef, Decoded, Embedded, Perceived, Question, Transcript
-from gift.transforms.store import Store
+from gift.transforms.engine.store import Store
 
 T = TypeVar("T")
 

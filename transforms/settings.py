@@ -4,15 +4,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from gift.schemas.sections import Amount, Count, Positive, Section, Share, about
+from gift.runtime.sections import Amount, Count, Positive, Proportion, Section, about
 
 
 class IngestSettings(Section, frozen=True):
     max_hours: Annotated[Positive, about("Longer sources are refused.")] = 12.0
     max_side: Annotated[Count, about("Pictures wider or taller than this many pixels are refused.")] = 8192
     timeout: Annotated[Positive, about("Seconds that ffmpeg may go without progress on a file.")] = 60.0
-    validation_share: Annotated[Share, about("Share of sources in the validation split.")] = 0.1
-    test_share: Annotated[Share, about("Share of sources in the test split.")] = 0.1
+    validation_share: Annotated[Proportion, about("Share of sources in the validation split.")] = 0.1
+    test_share: Annotated[Proportion, about("Share of sources in the test split.")] = 0.1
 
     def __post_init__(self) -> None:
         if self.validation_share + self.test_share > 1:
@@ -31,7 +31,7 @@ class TranscribeSettings(Section, frozen=True):
     language: Annotated[str | None, about("A code such as `en`. Unset: detected for each clip.")] = None
     subtitles: Annotated[bool, about("Take words from subtitles where there are some.")] = True
     speaker_model: Annotated[str, about("GE2E weights, or an x-vector model.")] = "builtin:resemblyzer"
-    speaker_distance: Annotated[Share, about("Cosine distance beyond which two voices differ.")] = 0.3
+    speaker_distance: Annotated[Proportion, about("Cosine distance beyond which two voices differ.")] = 0.3
 
 
 class EmbedSettings(Section, frozen=True):
@@ -41,7 +41,7 @@ class EmbedSettings(Section, frozen=True):
     exact: Annotated[bool, about("Embed every frame in float32, without 8 bits or reuse.")] = False
 
 
-Threshold = Annotated[Share | None, about("Abstain below this confidence. Unset: the head's calibrated one.")]
+Threshold = Annotated[Proportion | None, about("Abstain below this confidence. Unset: the head's calibrated one.")]
 Enabled = Annotated[bool, about("Whether this perceiver runs.")]
 
 
@@ -70,13 +70,13 @@ class WordSettings(Section, frozen=True):
 class SoundSettings(Section, frozen=True):
     enabled: Enabled = True
     model: Annotated[str, about("Whisper, or an AudioSet tagger such as AST.")] = "openai/whisper-base"
-    threshold: Annotated[Share, about("Abstain below this confidence.")] = 0.6
+    threshold: Annotated[Proportion, about("Abstain below this confidence.")] = 0.6
 
 
 class SceneSettings(Section, frozen=True):
     enabled: Enabled = True
     model: Annotated[str, about("A vision-language model.")] = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-    threshold: Annotated[Share, about("Abstain below this confidence.")] = 0.4
+    threshold: Annotated[Proportion, about("Abstain below this confidence.")] = 0.4
 
 
 class PerceiveSettings(Section, frozen=True):
@@ -125,11 +125,11 @@ class EndpointSettings(Section, frozen=True):
 
 class VerifySettings(Section, frozen=True):
     model: Annotated[str, about("An entailment (NLI) model.")] = "cross-encoder/nli-deberta-v3-small"
-    entailment: Annotated[Share, about("A free sentence needs this much entailment.")] = 0.5
+    entailment: Annotated[Proportion, about("A free sentence needs this much entailment.")] = 0.5
 
 
 class SelectSettings(Section, frozen=True):
-    max_label_share: Annotated[Share, about("Cap on one label's share of a `traits` task.")] = 1.0
+    max_label_share: Annotated[Proportion, about("Cap on one label's share of a `traits` task.")] = 1.0
     max_options: Annotated[int, Meta(ge=2, le=8), about("Most options in a multiple-choice record.")] = 4
 
 

@@ -15,7 +15,7 @@ from benchmarks.shared import print_table, scratch, timed, timed_build
 from benchmarks.speed import corpora, rivals
 from benchmarks.speed.floor import floor_seconds
 from gift.pipelines.settings import Settings
-from gift.transforms.embed import Embed
+from gift.transforms.embed.stage import Embed
 from gift.transforms.transcribe.stage import Transcribe
 
 _PERCEIVERS = ("faces", "voice", "words", "sounds", "scene")

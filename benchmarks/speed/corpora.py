@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks import footage, speech
 from benchmarks.shared import MEDIA, scratch
-from gift.transforms.ffmpeg import program
+from gift.runtime.ffmpeg import program
 
 QUESTIONS = ["What is the person doing?", "When does someone smile?"]
 FRAME_RATE = 25

@@ -9,10 +9,10 @@ from PIL import Image
 
 from benchmarks.speed.corpora import QUESTIONS
 from gift.pipelines.settings import Settings
-from gift.transforms.embed import look_alikes
-from gift.transforms.models.clip_towers import ImageTower
-from gift.transforms.models.lanes import lanes
-from gift.transforms.score import Scene, Scorer
+from gift.runtime.thread_pool import lanes
+from gift.transforms.embed.stage import look_alikes
+from gift.transforms.networks.clip_towers import ImageTower
+from gift.transforms.score.stage import Scene, Scorer
 from gift.transforms.transcribe.stage import Listener, transcribe_clip
 
 

@@ -16,7 +16,7 @@ import torch
 import whisper
 from PIL import Image
 
-from gift.transforms.models.open_clip_loader import load_model, load_tokenizer
+from gift.transforms.networks.open_clip_loader import load_model, load_tokenizer
 
 
 def frames_of(video, numbers):

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from gift.cli import building, curating, inspecting, learning
-from gift.schemas.errors import GiftError, UsageError
+from gift.runtime.errors import GiftError, UsageError
 
 
 class _Commands(click.Group):

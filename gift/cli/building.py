@@ -39,15 +39,15 @@ def build(until: str, dry_run: bool, job_request: Any, **options: Any) -> None:
     SOURCE `demo:` is a small corpus that gift fetches. `--until train` also trains the tiny preset, under DIR/run.
     """
     if job_request:
-        from gift.pipelines.build import dataflow_request
+        from gift.building.run import dataflow_request
 
         job_request.write(
             dataflow_request(_new_plan(options), options["out"].rstrip("/"), until, options["beam_options"]).json()
         )
         return
     if dry_run:
-        from gift.pipelines.estimate import forecast
-        from gift.transforms import storage
+        from gift.building.estimate import forecast
+        from gift.runtime import storage
 
         (echo_json if options["as_json"] else echo_forecast)(
             forecast(_new_plan(options), storage.absolute(options["out"]))
@@ -57,8 +57,8 @@ def build(until: str, dry_run: bool, job_request: Any, **options: Any) -> None:
         raise click.UsageError("--until train needs a local --out. For a bucket, run `gift train` afterwards.")
     _run(_new_plan(options), "shard" if until == "train" else until, options)
     if until == "train":
-        from gift import vegas
         from gift.cli.learning import echo_losses
+        from gift.learning import vegas
         from gift.schemas.dataset import Dataset
 
         run = f"{options['out']}/run/{Dataset(options['out']).manifest.checksum[:8]}"
@@ -81,8 +81,8 @@ def _stage_command(name: str) -> click.Command:
         from msgspec.structs import replace
 
         from gift.pipelines.plan import load_plan
+        from gift.runtime import storage
         from gift.settings import pairs, resolve
-        from gift.transforms import storage
 
         storage.configure(options["beam_options"])
         plan = load_plan(storage.absolute(options["out"]))

@@ -14,8 +14,8 @@ _MOST_FAULTS = 100
 @json_option
 def validate(folder: str, as_json: bool) -> None:
     """Recheck a dataset's schemas, references and checksums."""
+    from gift.integrity import find_faults
     from gift.schemas.dataset import Dataset
-    from gift.schemas.integrity import find_faults
 
     dataset = Dataset(folder)
     faults = list(itertools.islice(find_faults(dataset), _MOST_FAULTS))

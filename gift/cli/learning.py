@@ -17,7 +17,7 @@ from gift.cli.options import echo_json, echo_table, json_option, settings_option
 @json_option
 def train(folder: str, run: str, preset: str, config: str | None, overrides: tuple[str, ...], as_json: bool) -> None:
     """Train VEGAS on a dataset's shards."""
-    from gift import vegas
+    from gift.learning import vegas
     from gift.settings import pairs
 
     losses = vegas.train(folder, run, preset=preset, config=config, settings=pairs(overrides))
@@ -47,7 +47,7 @@ def echo_losses(losses: dict[str, list[float]], run: str, folder: str) -> None:
 @json_option
 def evaluate(run: str, folder: str, as_json: bool, **options: Any) -> None:
     """Measure how much a run uses subtitles, audio and video."""
-    from gift import vegas
+    from gift.learning import vegas
 
     result = vegas.evaluate(run, folder, **options)
     if as_json:
@@ -69,7 +69,7 @@ def evaluate(run: str, folder: str, as_json: bool, **options: Any) -> None:
 @json_option
 def ask(run: str, video: str, question: str, picture: str | None, as_json: bool) -> None:
     """Answer a question about a video, and show why."""
-    from gift import vegas
+    from gift.learning import vegas
 
     result = vegas.ask(run, video, question, picture=picture or os.path.join(run, "answer.png"))
     if as_json:

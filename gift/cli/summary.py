@@ -8,8 +8,8 @@ import click
 from gift.pipelines.stages import STAGES
 
 if TYPE_CHECKING:
-    from gift.pipelines.build import Summary
-    from gift.pipelines.estimate import Forecast
+    from gift.building.estimate import Forecast
+    from gift.building.run import Summary
 
 
 def echo_summary(summary: "Summary") -> None:

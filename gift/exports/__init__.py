@@ -9,8 +9,8 @@ from pathlib import Path
 from gift.exports import chat_formats, tables
 from gift.exports.croissant import write_croissant
 from gift.exports.samples import Samples
+from gift.runtime.errors import GiftError, UsageError
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import GiftError, UsageError
 from gift.transforms.shard.card import dataset_card
 
 FORMATS: dict[str, Callable[[Samples, Path], None]] = {

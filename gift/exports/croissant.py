@@ -8,7 +8,7 @@ from typing import Any
 from gift.exports.chat_formats import write_lines
 from gift.exports.samples import Samples
 from gift.exports.tables import FLAT_COLUMNS, flat_row
-from gift.schemas.identity import checksum
+from gift.runtime.hashing import checksum
 from gift.transforms.shard.card import USE
 
 _TERMS = (

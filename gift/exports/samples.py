@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import soundfile
 
 from gift.clip_video import playable
+from gift.runtime.text import join_words
 from gift.schemas.dataset import Dataset
-from gift.schemas.text import join_words
 from gift.schemas.types import SPLITS, Record
 
 _LIGHT = ["source_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence"]

@@ -12,14 +12,14 @@ import jinja2
 import msgspec
 from PIL import Image
 
-from gift.pipelines.build import Summary
+from gift.auditing.findings import Audit, audit_items
+from gift.auditing.items import dataset_items
+from gift.building.run import Summary
 from gift.pipelines.plan import work_store
+from gift.runtime import storage
+from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.identity import fraction
 from gift.schemas.types import KINDS, Record
-from gift.transforms import storage
-from gift.transforms.audit.findings import Audit, audit_items
-from gift.transforms.audit.items import dataset_items
 from gift.transforms.shard.card import dataset_card
 
 _AUDITED, _FAILURES_SHOWN, _SAMPLES_A_KIND = 20_000, 100, 4

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from gift.runtime.errors import GiftError
+from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import GiftError
-from gift.schemas.identity import fraction
 from gift.schemas.reviews import Decision
 
 PAGE = 50

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from gift.schemas.errors import GiftError
+from gift.runtime.errors import GiftError
+from gift.runtime.statistics import Estimate, proportion
 from gift.schemas.reviews import REVIEW_FILE, Decision, parse_log, standing
-from gift.schemas.statistics import Estimate, proportion
 
 
 class Ledger:

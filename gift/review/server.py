@@ -14,9 +14,9 @@ import msgspec
 from gift.clip_video import playable
 from gift.review.catalogue import Catalogue
 from gift.review.ledger import Ledger
+from gift.runtime.errors import GiftError, SetupError, UsageError
 from gift.schemas.dataset import Dataset
-from gift.schemas.errors import GiftError, SetupError, UsageError
-from gift.schemas.identity import source_of
+from gift.schemas.ids import source_of
 
 _STATIC = {
     "/": ("index.html", "text/html"),

@@ -11,10 +11,9 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
 from gift.pipelines.runners.dataflow import dataflow_options
-from gift.schemas import errors
-from gift.transforms import accounting, storage
-from gift.transforms.models import resident
-from gift.transforms.shuffle import Shuffler
+from gift.runtime import errors, storage
+from gift.transforms.engine import counters, model_cache
+from gift.transforms.engine.shuffle import Shuffler
 
 Counters = dict[str, dict[str, int]]
 
@@ -65,7 +64,7 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
             try:
                 yield Runner(options(arguments), FnApiRunner(), Shuffler(folder))
             finally:
-                resident.release()
+                model_cache.release()
     elif chosen == "flink":
         from gift.pipelines.runners.flink import flink_options
 
@@ -108,18 +107,18 @@ def run_pipeline(runner: Runner, wire: Callable[[beam.Pipeline], None]) -> Count
         raise _as_it_was_raised(error) from None
     if state != "DONE":
         raise errors.SetupError(f"The job ended as {state}. Finished work is cached; run again to go on.")
-    counters: Counters = defaultdict(lambda: defaultdict(int))
+    totals: Counters = defaultdict(lambda: defaultdict(int))
     for counter in result.metrics().query()["counters"]:
-        if counter.key.metric.namespace == accounting.NAMESPACE:
+        if counter.key.metric.namespace == counters.NAMESPACE:
             stage, _, name = counter.key.metric.name.partition("/")
-            counters[stage][name] += counter.result
-    return {stage: dict(counts) for stage, counts in counters.items()}
+            totals[stage][name] += counter.result
+    return {stage: dict(counts) for stage, counts in totals.items()}
 
 
 def _as_it_was_raised(error: Exception) -> Exception:
     """Runners hand a worker's error back as text, with their own stack around it."""
     text = f"{type(error).__module__}.{type(error).__name__}: {error}"
-    if found := re.findall(r"gift\.schemas\.errors\.(\w+): (.*?)(?: \[while running .*)?$", text, re.MULTILINE):
+    if found := re.findall(r"gift\.runtime\.errors\.(\w+): (.*?)(?: \[while running .*)?$", text, re.MULTILINE):
         return getattr(errors, found[-1][0])(found[-1][1])
     if re.search("No space left on device|database or disk is full", text):
         return errors.SetupError(

@@ -5,7 +5,7 @@ from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from gift.schemas.errors import UsageError
+from gift.runtime.errors import UsageError
 
 _REQUIRED = {
     "project": "the Google Cloud project",

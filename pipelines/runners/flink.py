@@ -13,7 +13,7 @@ from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOpt
 
 from gift.pipelines.runners.flink_jar import job_server_jar
 from gift.pipelines.runners.worker_pool import worker_pool
-from gift.schemas.errors import SetupError, UsageError
+from gift.runtime.errors import SetupError, UsageError
 
 # Blocking shuffles make each stage end before the next begins, so that a worker loads each model once.
 _DEFAULTS = ["--flink_version=1.20", "--execution_mode_for_batch=BATCH_FORCED", "--parallelism=2"]

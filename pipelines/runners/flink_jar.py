@@ -8,8 +8,8 @@ from pathlib import Path
 
 from apache_beam import __version__ as BEAM
 
-from gift.schemas.errors import SetupError
-from gift.transforms.models.cache import cached_folder
+from gift.runtime.errors import SetupError
+from gift.runtime.user_cache import cached_folder
 
 _MAIN = "org.apache.beam.runners.flink.FlinkJobServerDriver"
 _POM = """<project><modelVersion>4.0.0</modelVersion><groupId>gift</groupId><artifactId>job-server</artifactId>

@@ -17,8 +17,8 @@ from typing import Any
 import grpc
 from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 
-from gift.transforms import storage
-from gift.transforms.models.device import threads
+from gift.runtime import storage
+from gift.runtime.devices import threads
 
 
 class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):

@@ -13,7 +13,7 @@ import numpy as np
 import soundfile
 from PIL import Image, ImageOps
 
-from gift.schemas.errors import InputError
+from gift.runtime.errors import InputError
 from gift.schemas.types import SAMPLE_RATE, Span
 from gift.transforms.decode.spool import Spool
 from gift.transforms.elements import Decoded, Subtitles

@@ -5,11 +5,11 @@ from typing import Any
 
 import ffmpeg
 
-from gift.schemas.errors import InputError
+from gift.runtime.errors import InputError
+from gift.runtime.ffmpeg import GUARDS, program
 from gift.schemas.types import SAMPLE_RATE
 from gift.transforms.decode.tonemap import write_table
 from gift.transforms.elements import Picture, Probe, Sound
-from gift.transforms.ffmpeg import GUARDS, program
 from gift.transforms.settings import DecodeSettings
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from gift.schemas.types import SAMPLE_RATE, Span
-from gift.transforms.models.voice_activity import speech_spans
+from gift.transforms.networks.voice_activity import speech_spans
 
 _SLACK = 1.1  # A source this near the clip length stays whole.
 _SHORTEST_TAIL = 0.1

@@ -14,9 +14,9 @@ from typing import Any
 import av
 import numpy as np
 
-from gift.schemas.errors import InputError, SetupError
+from gift.runtime.errors import InputError, SetupError
+from gift.runtime.ffmpeg import last_complaint
 from gift.schemas.types import SAMPLE_RATE
-from gift.transforms.ffmpeg import last_complaint
 from gift.transforms.settings import IngestSettings
 
 _JITTER = SAMPLE_RATE // 50  # Containers round times; only a larger jump is a real gap.

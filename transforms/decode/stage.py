@@ -11,16 +11,17 @@ import apache_beam as beam
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gift.schemas.errors import InputError
-from gift.schemas.identity import digest
+from gift.runtime import storage
+from gift.runtime.errors import InputError
+from gift.runtime.hashing import digest
 from gift.schemas.types import Evidence, Span
-from gift.transforms import accounting, storage
 from gift.transforms.elements import Annotation, ClipRef, Decoded, Probe, Source, Subtitles
-from gift.transforms.overlap import Overlapped
+from gift.transforms.engine import counters
+from gift.transforms.engine.batching import Overlapped
+from gift.transforms.engine.store import Store, source_folder
+from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES
+from gift.transforms.ingest.text.subtitles import parse_subtitles
 from gift.transforms.settings import DecodeSettings, IngestSettings
-from gift.transforms.store import Store, source_folder
-from gift.transforms.text.encoding import MAX_SUBTITLE_BYTES
-from gift.transforms.text.subtitles import parse_subtitles
 
 MAX_SPAN_SECONDS = 900
 _VERSION = 1
@@ -41,9 +42,9 @@ def decode_source(
     plan_name = f"{source_folder(source.source_id)}/clips-{digest(key, asked)}"
     plan = store.find(plan_name, _Plan)
     if plan and all(store.has(_result_name(source, clip_id, key)) for clip_id in plan.media_bytes):
-        accounting.cache_hit("decode")
+        counters.cache_hit("decode")
     else:
-        with accounting.working("decode"):
+        with counters.working("decode"):
             plan = _decode(source, key, store, settings, limits)
         store.put(plan_name, plan)
     spans, problems = _spans(source, plan.seconds, plan.cuts)
@@ -64,8 +65,8 @@ def decode_source(
         )
         for span, annotations in spans.items()
     ]
-    accounting.count("decode", "clips", len(refs))
-    accounting.count("decode", "media_ms", 1000 * plan.seconds)
+    counters.count("decode", "clips", len(refs))
+    counters.count("decode", "media_ms", 1000 * plan.seconds)
     return refs, problems
 
 
@@ -76,16 +77,16 @@ class Decode(beam.PTransform):
 
     def expand(self, sources: beam.PCollection) -> Any:
         each = Overlapped(functools.partial(_decode_guarded, arguments=self._arguments))
-        return sources | beam.ParDo(each).with_outputs(accounting.FAILURES, main="refs")
+        return sources | beam.ParDo(each).with_outputs(counters.FAILURES, main="refs")
 
 
 def _decode_guarded(source: Source, arguments: tuple[Any, ...]) -> list[Any]:
     def work() -> Iterator[Any]:
         refs, problems = decode_source(source, *arguments)
         yield from refs
-        yield from (accounting.failure(source.uri, "decode", problem) for problem in problems)
+        yield from (counters.failure(source.uri, "decode", problem) for problem in problems)
 
-    return accounting.guarded(source.uri, "decode", work)
+    return counters.guarded(source.uri, "decode", work)
 
 
 def _clip_id(source: Source, span: Span) -> str:

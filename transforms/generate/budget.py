@@ -3,9 +3,9 @@
 import threading
 import uuid
 
-from gift.schemas.errors import SetupError
-from gift.transforms import storage
-from gift.transforms.store import Store
+from gift.runtime import storage
+from gift.runtime.errors import SetupError
+from gift.transforms.engine.store import Store
 
 
 class Budget:

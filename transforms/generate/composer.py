@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from gift.schemas.identity import seeded
-from gift.schemas.text import quoted
+from gift.runtime.hashing import seeded
+from gift.runtime.text import quoted
 from gift.schemas.types import Evidence, Reaction
-from gift.transforms import phrases
 from gift.transforms.generate.reaction_bank import REACTIONS
 from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned
+from gift.transforms.wording import phrases
 
 GROUNDS = "The answer is a reading of the clip; what is observed is its context and may not settle it."
 

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from gift.schemas.chat import ChatClient, Completion
-from gift.schemas.identity import digest
-from gift.transforms import accounting
+from gift.runtime.chat import ChatClient, Completion
+from gift.runtime.hashing import digest
+from gift.transforms.engine import counters
+from gift.transforms.engine.store import Store
 from gift.transforms.generate.budget import Budget
 from gift.transforms.generate.prompting import REPLY_SCHEMAS, Prompt, draft_from, prompt_for
 from gift.transforms.generate.writer import Brief, Declined, Draft
 from gift.transforms.settings import EndpointSettings, GenerateSettings
-from gift.transforms.store import Store
 
 _TOKENS_AN_IMAGE = 450
 
@@ -42,7 +42,7 @@ class EndpointWriter:
             results = list(pool.map(self._write, briefs))
         finally:
             pool.shutdown(cancel_futures=True)
-        accounting.count("generate", "tokens", sum(tokens for _, tokens in results))
+        counters.count("generate", "tokens", sum(tokens for _, tokens in results))
         return [draft for draft, _ in results]
 
     def _write(self, brief: Brief) -> tuple[Draft | Declined, int]:

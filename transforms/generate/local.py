@@ -7,10 +7,10 @@ from typing import Any
 
 from PIL import Image
 
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
 from gift.transforms.generate.prompting import REPLY_SCHEMAS, draft_from, prompt_for
 from gift.transforms.generate.writer import Brief, Declined, Draft
-from gift.transforms.models.language_model import LanguageModel
+from gift.transforms.networks.language_model import LanguageModel
 from gift.transforms.settings import GenerateSettings
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import jsonschema
 
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
 from gift.schemas.types import Reaction
 from gift.transforms.generate.composer import plain_statements
 from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from gift.schemas.types import Evidence, Reaction
-from gift.transforms import phrases
 from gift.transforms.elements import Question
+from gift.transforms.wording import phrases
 
 
 class Brief(NamedTuple):

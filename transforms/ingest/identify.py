@@ -4,13 +4,14 @@ import os
 
 from msgspec import Struct
 
-from gift.schemas.errors import InputError
-from gift.schemas.identity import checksum, digest
-from gift.transforms import accounting, storage
+from gift.runtime import storage
+from gift.runtime.errors import InputError
+from gift.runtime.hashing import checksum, digest
 from gift.transforms.elements import Probe
+from gift.transforms.engine import counters
+from gift.transforms.engine.store import Store
 from gift.transforms.ingest.probe import probe
 from gift.transforms.settings import IngestSettings
-from gift.transforms.store import Store
 
 _VERSION = 1
 
@@ -38,9 +39,9 @@ def identify(uri: str, store: Store, settings: IngestSettings) -> Identity:
     key = digest(_VERSION, uri, stamp, settings.max_hours, settings.max_side)
     name = f"seen/{key[:2]}/{key}"
     if known := store.find(name, Identity):
-        accounting.cache_hit("ingest")
+        counters.cache_hit("ingest")
         return known
-    with accounting.working("ingest"), storage.local_copy(uri) as path:
+    with counters.working("ingest"), storage.local_copy(uri) as path:
         found = probe(path, settings)
         identity = Identity(content_id(str(path)), found)
     store.put(name, identity)

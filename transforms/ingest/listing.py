@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from apache_beam.io.filesystem import FileSystem
 from msgspec import Struct
 
-from gift.schemas.errors import InputError, UsageError
+from gift.runtime import storage
+from gift.runtime.errors import InputError, UsageError
 from gift.schemas.types import Failure
-from gift.transforms import storage
 from gift.transforms.ingest.splits import split_named
-from gift.transforms.text.subtitles import SUBTITLE_SUFFIXES
-from gift.transforms.text.tables import TABLE_SUFFIXES, Row, read_rows
+from gift.transforms.ingest.text.subtitles import SUBTITLE_SUFFIXES
+from gift.transforms.ingest.text.tables import TABLE_SUFFIXES, Row, read_rows
 
 MEDIA_COLUMNS = ("video", "path", "file", "uri", "audio", "image", "filename", "video_path", "source_uri")
 

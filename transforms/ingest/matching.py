@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from gift.schemas.errors import InputError
+from gift.runtime.errors import InputError
 
 _MEDIA_SUFFIX = re.compile(
     r"\.(mp4|m4v|mkv|webm|mov|avi|flv|mpe?g|m2?ts|ts|wmv|ogv|3gp|mxf|gif|wav|flac|mp3|m4a|aac|ogg|opus|wma|aiff?"

@@ -8,9 +8,9 @@ from typing import Any
 
 from PIL import Image, UnidentifiedImageError
 
-from gift.schemas.errors import InputError
+from gift.runtime.errors import InputError
+from gift.runtime.ffmpeg import GUARDS, last_complaint, program
 from gift.transforms.elements import Picture, Probe, Sound
-from gift.transforms.ffmpeg import GUARDS, last_complaint, program
 from gift.transforms.settings import IngestSettings
 
 IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF")

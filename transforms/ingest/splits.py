@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from gift.schemas.errors import InputError
-from gift.schemas.identity import fraction
+from gift.runtime.errors import InputError
+from gift.runtime.hashing import fraction
 from gift.schemas.types import SPLITS
 from gift.transforms.settings import IngestSettings
 

@@ -7,21 +7,21 @@ from typing import Any
 import apache_beam as beam
 from msgspec import Struct
 
-from gift.schemas.errors import InputError
-from gift.schemas.identity import digest
+from gift.runtime.errors import InputError
+from gift.runtime.hashing import digest
 from gift.schemas.types import Failure
-from gift.transforms import accounting
 from gift.transforms.elements import Annotation, Source, Subtitles
-from gift.transforms.importers import AnnotationFile, read_annotations
+from gift.transforms.engine import counters
+from gift.transforms.engine.shuffle import Shuffler
+from gift.transforms.engine.store import Store, source_folder
 from gift.transforms.ingest.identify import Identity, identify
+from gift.transforms.ingest.importers import AnnotationFile, read_annotations
 from gift.transforms.ingest.listing import Listed, list_files
 from gift.transforms.ingest.matching import best_match, name_key, sidecar_language
 from gift.transforms.ingest.splits import choose_split
+from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES, decode_text, read_bytes
+from gift.transforms.ingest.text.subtitles import parse_subtitles
 from gift.transforms.settings import IngestSettings
-from gift.transforms.shuffle import Shuffler
-from gift.transforms.store import Store, source_folder
-from gift.transforms.text.encoding import MAX_SUBTITLE_BYTES, decode_text, read_bytes
-from gift.transforms.text.subtitles import parse_subtitles
 
 
 class _File(Struct):
@@ -57,8 +57,8 @@ class Ingest(beam.PTransform):
         failures = []
 
         def step(elements: Any, function: Any, *arguments: Any) -> beam.PCollection:
-            outputs = elements | beam.FlatMap(function, *arguments).with_outputs(accounting.FAILURES, main="good")
-            failures.append(outputs[accounting.FAILURES])
+            outputs = elements | beam.FlatMap(function, *arguments).with_outputs(counters.FAILURES, main="good")
+            failures.append(outputs[counters.FAILURES])
             return outputs.good
 
         listed = step(root | "source" >> beam.Create([self.source]), _list, self.skip)
@@ -72,27 +72,25 @@ class Ingest(beam.PTransform):
 def _list(source: str, skip: Sequence[str]) -> Iterator[Any]:
     for item in list_files(source, skip):
         if isinstance(item, Failure):
-            yield accounting.failure(item.source_uri, item.stage, item.error)
+            yield counters.failure(item.source_uri, item.stage, item.error)
         else:
-            yield item if item.is_companion else accounting.announced(item, "ingest")
+            yield item if item.is_companion else counters.announced(item, "ingest")
 
 
 def _identify(listed: Listed, store: Store, settings: IngestSettings) -> list[Any]:
     key = name_key(listed.uri)
     if listed.is_companion:
         return [(key, listed)]
-    accounting.count("ingest", "files")
-    return accounting.guarded(
-        listed.uri, "ingest", lambda: [(key, _File(listed, identify(listed.uri, store, settings)))]
-    )
+    counters.count("ingest", "files")
+    return counters.guarded(listed.uri, "ingest", lambda: [(key, _File(listed, identify(listed.uri, store, settings)))])
 
 
 def _import(file: AnnotationFile) -> Iterator[Any]:
     for item in read_annotations(file):
         if isinstance(item, Failure):
-            yield accounting.failure(item.source_uri, item.stage, item.error)
+            yield counters.failure(item.source_uri, item.stage, item.error)
         else:
-            accounting.count("import", "annotations")
+            counters.count("import", "annotations")
             for name in (item.media, *item.other_names):
                 yield name_key(name), (name, item)
 
@@ -113,7 +111,7 @@ def _match(group: tuple[str, Iterable[Any]], store: Store, forgotten: frozenset[
     companions = sorted({item.uri for item in items if isinstance(item, Listed)})
     for uri, file in files.items():
         if file.identity.source_id in forgotten:
-            accounting.count("ingest", "forgotten")
+            counters.count("ingest", "forgotten")
             continue
         sidecars = [(other, sidecar_language(uri, other)) for other in companions]
         for sidecar, language in [(file.listed.subtitles, "")] if file.listed.subtitles else sidecars:
@@ -121,7 +119,7 @@ def _match(group: tuple[str, Iterable[Any]], store: Store, forgotten: frozenset[
                 try:
                     file.subtitles.append(_stored_subtitles(sidecar, language, file.identity.source_id, store))
                 except InputError as error:
-                    yield accounting.failure(sidecar, "ingest", f"{error}; these subtitles are not used")
+                    yield counters.failure(sidecar, "ingest", f"{error}; these subtitles are not used")
         yield file.identity.source_id, file
 
 
@@ -140,9 +138,9 @@ def _settle(group: tuple[str, Iterable[Any]], settings: IngestSettings) -> Itera
         yield _merge(key, items, settings)
     elif all(search.problem for search in items):
         (origin, media), rows = key.split("\n", 1), len({search.annotation for search in items})
-        accounting.count("import", "missing_media")
+        counters.count("import", "missing_media")
         problem = min(search.problem for search in items)
-        yield accounting.failure(media, "import", f"{problem} (named by {rows} row{'s' * (rows > 1)} of {origin})")
+        yield counters.failure(media, "import", f"{problem} (named by {rows} row{'s' * (rows > 1)} of {origin})")
 
 
 def _merge(source_id: str, copies: list[_File], settings: IngestSettings) -> Source:
@@ -150,8 +148,8 @@ def _merge(source_id: str, copies: list[_File], settings: IngestSettings) -> Sou
     by_digest = {digest(annotation): annotation for file in files for annotation in file.annotations}
     annotations = [by_digest[key] for key in sorted(by_digest)]
     claims: list[Listed | Annotation] = [*(file.listed for file in files), *annotations]
-    accounting.count("ingest", "sources")
-    accounting.count("ingest", "copies", len(files) - 1)
+    counters.count("ingest", "sources")
+    counters.count("ingest", "copies", len(files) - 1)
     return Source(
         source_id=source_id,
         uri=files[0].listed.uri,

@@ -6,11 +6,11 @@ from typing import Any, Literal
 import numpy as np
 from PIL import Image
 
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
+from gift.runtime.hub import locate, revision
+from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.schemas.labels import canonical_label
 from gift.schemas.types import SAMPLE_RATE, Share
-from gift.transforms.models.hub import locate, revision
-from gift.transforms.models.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.transforms.perceive.head import Head
 
 Input = Literal["face", "voice", "text"]
@@ -71,7 +71,7 @@ def _head(name: str) -> Head | None:
 
 def _features(takes: Input, encoder: str) -> Callable[[Sequence[Any]], np.ndarray]:
     if takes == "text":
-        from gift.transforms.models.sentence_encoder import SentenceEncoder
+        from gift.transforms.networks.sentence_encoder import SentenceEncoder
 
         return SentenceEncoder(encoder)
     from gift.transforms.perceive.features import FaceFeatures, VoiceFeatures

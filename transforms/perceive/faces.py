@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gift.runtime.hub import revision
 from gift.schemas.types import Evidence, Span, Track
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Mouth, Perceived
-from gift.transforms.models.hub import revision
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
 from gift.transforms.perceive.perceiver import Perceiver
 from gift.transforms.settings import FaceSettings
@@ -31,7 +31,7 @@ class Faces(Perceiver):
         return {"faces": revision(self.settings.detector)} | classifier_revisions("expression", self.settings.model)
 
     def load(self) -> Any:
-        from gift.transforms.models.face_mesh import FaceModels
+        from gift.transforms.networks.face_mesh import FaceModels
 
         return FaceModels(self.settings.detector), Classifier(self.settings.model, "face", self.settings.threshold)
 

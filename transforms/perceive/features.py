@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from gift.transforms.models.clip_towers import ImageTower
-from gift.transforms.models.face_mesh import region_of
+from gift.transforms.networks.clip_towers import ImageTower
+from gift.transforms.networks.face_mesh import region_of
 from gift.transforms.perceive.face_shape import Shape, measure
 
 _THUMBNAIL = 56  # Near FER-2013's 48 pixels, so that a video's faces look like the ones the head was fitted on.
@@ -34,7 +34,7 @@ class FaceFeatures:
 
 class VoiceFeatures:
     def __init__(self, encoder: str) -> None:
-        from gift.transforms.models.speech_encoder import SpeechEncoder
+        from gift.transforms.networks.speech_encoder import SpeechEncoder
 
         self._encoder = SpeechEncoder(encoder, layers=9)
 

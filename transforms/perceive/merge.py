@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from gift.schemas.errors import InputError
-from gift.schemas.identity import digest
+from gift.runtime.errors import InputError
+from gift.runtime.hashing import digest
 from gift.schemas.types import Evidence, Timed
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Perceived
+from gift.transforms.engine.stage import Stage
 from gift.transforms.perceive.perceiver import MEASURED
-from gift.transforms.stage import Stage
-from gift.transforms.terms import NO_FACE, NO_SPEECH
+from gift.transforms.wording.terms import NO_FACE, NO_SPEECH
 
 
 def merge_evidence(perceived: Sequence[Evidence], labelled: Sequence[Evidence], clip: Timed) -> list[Evidence]:

@@ -6,7 +6,7 @@ from typing import Any
 from gift.schemas.types import Evidence
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
-from gift.transforms.stage import Stage
+from gift.transforms.engine.stage import Stage
 
 MEASURED = "gift:signal-measures@1"  # The origin of evidence that is computed, with no model behind it.
 

@@ -7,8 +7,9 @@ import re
 import sys
 from pathlib import Path
 
-from gift.schemas.errors import UsageError
-from gift.schemas.identity import digest
+from gift.runtime.errors import UsageError
+from gift.runtime.hashing import digest
+from gift.transforms.engine.stage import Stage
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.merge import MergeEvidence
 from gift.transforms.perceive.perceiver import Perceiver
@@ -17,7 +18,6 @@ from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.voice import Voice
 from gift.transforms.perceive.words import Words
 from gift.transforms.settings import PerceiveSettings
-from gift.transforms.stage import Stage
 
 _TAKEN = {
     "ingest",

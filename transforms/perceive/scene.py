@@ -7,13 +7,13 @@ from typing import Any
 
 from PIL import Image
 
+from gift.runtime.hub import revision
 from gift.schemas.types import Evidence, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
-from gift.transforms.models.hub import revision
 from gift.transforms.perceive.perceiver import Perceiver
 from gift.transforms.settings import SceneSettings
-from gift.transforms.terms import PERSONAL, labels_in
+from gift.transforms.wording.terms import PERSONAL, labels_in
 
 _PROMPTS = {
     "setting": ("Describe the background briefly.", "The background shows"),
@@ -36,7 +36,7 @@ class Scene(Perceiver):
         return {"scene": revision(self.settings.model)}
 
     def load(self) -> Any:
-        from gift.transforms.models.language_model import LanguageModel
+        from gift.transforms.networks.language_model import LanguageModel
 
         return LanguageModel(self.settings.model)
 

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from gift.runtime.hub import locate, revision
+from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.schemas.types import SAMPLE_RATE, Evidence, Span
 from gift.transforms.clip import ClipView
-from gift.transforms.models.hub import locate, revision
-from gift.transforms.models.pretrained import load_preprocessor, load_pretrained, to_model
-from gift.transforms.models.whisper import Whisper
+from gift.transforms.networks.whisper import Whisper
 from gift.transforms.perceive.perceiver import Perceiver
 from gift.transforms.settings import SoundSettings
-from gift.transforms.terms import EVENTS
+from gift.transforms.wording.terms import EVENTS
 
 Tagger = Callable[[np.ndarray], dict[str, float]]
 _WINDOW, _SHORTEST = 8.0, 1.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gift.transforms.models.face_mesh import FaceModels, Region, region_of
+from gift.transforms.networks.face_mesh import FaceModels, Region, region_of
 from gift.transforms.perceive.face_shape import Shape, measure
 from gift.transforms.perceive.features import FaceView
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gift.schemas.text import join_words, split_words
+from gift.runtime.text import join_words, split_words
 from gift.schemas.types import Evidence
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Utterance

@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from gift.schemas.identity import seeded
+from gift.runtime.hashing import seeded
 from gift.schemas.types import Evidence, Span, Timed
-from gift.transforms import phrases
 from gift.transforms.elements import Question
+from gift.transforms.wording import phrases
 
 _INPUTS = {"face": "video", "scene": "video", "voice": "audio", "sound": "audio", "words": "text"}
 

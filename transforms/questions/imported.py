@@ -2,12 +2,12 @@
 
 import re
 
+from gift.runtime.text import plain_words, quoted
 from gift.schemas.labels import valence
-from gift.schemas.text import plain_words, quoted
 from gift.schemas.types import Evidence, Span
 from gift.transforms.elements import Annotation, Question
 from gift.transforms.questions.facts import Facts
-from gift.transforms.terms import EMOTIONS, labels_in, labels_of, people_in, stems, times_in
+from gift.transforms.wording.terms import EMOTIONS, labels_in, labels_of, people_in, stems, times_in
 
 _MOST_CITED = 4
 # What an unanswered question is about, and the evidence that answers it.

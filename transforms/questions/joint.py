@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from gift.runtime.text import quoted, seconds
 from gift.schemas.labels import valence
-from gift.schemas.text import quoted, seconds
 from gift.schemas.types import Evidence, Span
-from gift.transforms import phrases
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
-from gift.transforms.terms import NO_FACE, NO_SPEECH
+from gift.transforms.wording import phrases
+from gift.transforms.wording.terms import NO_FACE, NO_SPEECH
 
 NOT_SHOWN = "not shown"
 # A question that a clip cannot answer is worded as one that it can, so that the wording does not give it away.

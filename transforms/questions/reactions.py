@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from gift.transforms import phrases
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
+from gift.transforms.wording import phrases
 
 
 def moments(facts: Facts) -> Iterator[Question]:

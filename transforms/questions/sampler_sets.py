@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from gift.schemas.text import quoted
+from gift.runtime.text import quoted
 from gift.schemas.types import Span
-from gift.transforms import phrases
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.joint import changes, heard, onsets, triggers
+from gift.transforms.wording import phrases
 
 
 def descriptive(facts: Facts) -> Iterator[Question]:

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from gift.schemas.identity import fraction
+from gift.runtime.hashing import fraction
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Asked, ClipRef, Question
+from gift.transforms.engine.stage import Stage
 from gift.transforms.questions import joint, reactions, sampler_sets, traits
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.imported import imported_question
 from gift.transforms.settings import QuestionSettings
-from gift.transforms.stage import Stage
 
 
 def ask(facts: Facts, annotations: Sequence[Annotation], settings: QuestionSettings, *, is_cut: bool) -> list[Question]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from gift.schemas.types import Evidence
-from gift.transforms import phrases
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
+from gift.transforms.wording import phrases
 
 _FACE = [
     "Describe the facial expression of {who}{when}.",

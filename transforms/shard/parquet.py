@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from gift.schemas.errors import GiftError
-from gift.schemas.identity import checksum
+from gift.runtime import storage
+from gift.runtime.errors import GiftError
+from gift.runtime.hashing import checksum
 from gift.schemas.types import Clip, Record, Shard
 from gift.schemas.validation import first_fault
-from gift.transforms import storage
+from gift.transforms.engine.store import Store
 from gift.transforms.shard.tally import Tally, add_tallies, tally_row
-from gift.transforms.store import Store
 
 _GROUP_BYTES, _GROUP_ROWS = 4 << 20, 1000
 

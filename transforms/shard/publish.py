@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
+from gift.runtime import storage
 from gift.schemas.types import Manifest
-from gift.transforms import storage
+from gift.transforms.engine.store import Store
 from gift.transforms.shard.parquet import staged_name
-from gift.transforms.store import Store
 
 _TABLES = ("records", "clips", "rejected")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gift.schemas.identity import digest
+from gift.runtime.hashing import digest
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Clip, Record, Review
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Verified
-from gift.transforms.verify.choosing import Choice
+from gift.transforms.select.choosing import Choice
 from gift.transforms.verify.stage import rejected
 
 

@@ -8,19 +8,20 @@ from typing import Any
 import apache_beam as beam
 from msgspec import Struct
 
-from gift.schemas.identity import checksum, digest, fraction
+from gift.runtime import storage
+from gift.runtime.hashing import checksum, digest, fraction
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Clip, Record, Rejected, Shard
-from gift.transforms import accounting, storage
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Verified
+from gift.transforms.engine import counters
+from gift.transforms.engine.shuffle import Shuffler
+from gift.transforms.engine.store import Store
+from gift.transforms.select.stage import Selected
 from gift.transforms.settings import ShardSettings
 from gift.transforms.shard.parquet import stage_rows, staged_name
 from gift.transforms.shard.rows import clip_row, record_rows
 from gift.transforms.shard.tally import Tally
-from gift.transforms.shuffle import Shuffler
-from gift.transforms.store import Store
-from gift.transforms.verify.select import Selected
 
 _VERSION = 1
 _EMBEDDING_BYTES = 60_000
@@ -86,14 +87,14 @@ def write_batch(
     key = digest(_VERSION, group[0], inputs)
     known = store.find(f"batches/{key}", Batch)
     if known and all(_is_in_place(shard, out, store) for shard in known.shards):
-        accounting.count("shard", "cached")
+        counters.count("shard", "cached")
         batch = known
     else:
-        with accounting.working("shard"):
+        with counters.working("shard"):
             batch = Batch(key, *stage_rows(f"{split}-{number}", split, _rows(family, members, decisions, store), store))
         store.put(f"batches/{key}", batch)
     for reason, records in batch.tally.get("rejected", {}).items():
-        accounting.count("verify", f"rejected: {reason}", records)
+        counters.count("verify", f"rejected: {reason}", records)
     return batch
 
 

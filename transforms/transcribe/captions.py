@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gift.schemas.text import split_words
+from gift.runtime.text import split_words
 from gift.schemas.types import Timed, Word
 from gift.transforms.elements import Subtitles
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gift.runtime.thread_pool import in_lanes
 from gift.schemas.types import SAMPLE_RATE, Span, Word
-from gift.transforms.models.lanes import in_lanes
-from gift.transforms.models.whisper import Heard, Whisper
+from gift.transforms.networks.whisper import Heard, Whisper
 
 _WINDOW = 29.5
 _KEPT_PAUSE = 1.0  # Shorter pauses stay in, as Whisper punctuates by them.

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from gift.schemas.errors import SetupError
+from gift.runtime.errors import SetupError
+from gift.runtime.hub import revision
 from gift.schemas.types import Span, Word
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Subtitles, Transcript
-from gift.transforms.models.hub import revision
-from gift.transforms.models.voice_activity import speech_spans
-from gift.transforms.models.whisper import Whisper
+from gift.transforms.engine.stage import Stage
+from gift.transforms.networks.voice_activity import speech_spans
+from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings
-from gift.transforms.stage import Stage
 from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_words
 from gift.transforms.transcribe.recognise import pack_windows, recognise, window_sound
 from gift.transforms.transcribe.turns import as_utterance, group_utterances, name_speakers
@@ -29,7 +29,7 @@ class Listener:
 
     @cached_property
     def speaker_encoder(self) -> Any:
-        from gift.transforms.models.speaker_encoder import SpeakerEncoder
+        from gift.transforms.networks.speaker_encoder import SpeakerEncoder
 
         return SpeakerEncoder(self._settings.speaker_model)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gift.schemas.text import join_words
+from gift.runtime.text import join_words
 from gift.schemas.types import Word
 from gift.transforms.elements import Utterance
 

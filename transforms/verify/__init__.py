@@ -1,1 +1,1 @@
-"""Verify: hold each record against its evidence, then select across the corpus."""
+"""Verify: hold each record against its evidence."""

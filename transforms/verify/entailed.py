@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from gift.schemas.text import plain_words
-from gift.transforms import phrases, terms
+from gift.runtime.text import plain_words
 from gift.transforms.elements import Question
 from gift.transforms.generate import composer
 from gift.transforms.generate.reaction_bank import REACTIONS
 from gift.transforms.verify.grounding import Case
+from gift.transforms.wording import phrases, terms
 
 Judge = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 _DENIAL = re.compile(r"\b(?:not|no|never|nor|without|nobody|nothing)\b|n't")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from gift.schemas.text import plain_words
+from gift.runtime.text import plain_words
 from gift.schemas.types import Evidence, Record, Span, Timed
-from gift.transforms import terms
+from gift.transforms.wording import terms
 
 _SLACK = 0.06  # Times are written to a tenth of a second.
 _EDGE = 0.75

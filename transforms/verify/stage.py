@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from gift.schemas.text import plain_words
+from gift.runtime.hub import revision
+from gift.runtime.text import plain_words
 from gift.schemas.types import Check, Record, Rejected
 from gift.schemas.validation import first_fault
-from gift.transforms import phrases
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Question, Verified, Written
-from gift.transforms.models import resident
-from gift.transforms.models.hub import revision
+from gift.transforms.engine import model_cache
+from gift.transforms.engine.stage import Stage
+from gift.transforms.select.fingerprint import fingerprint
 from gift.transforms.settings import VerifySettings
-from gift.transforms.stage import Stage
 from gift.transforms.verify.entailed import Judge, free_sentences, unsupported
-from gift.transforms.verify.fingerprint import fingerprint
 from gift.transforms.verify.grounding import CHECKS, Case
+from gift.transforms.wording import phrases
 
 _ALIKE = 0.9
 
@@ -58,12 +58,12 @@ def lazy_judge(name: str) -> Judge:
     """The composer's sentences need no entailment model, so it loads only when one does."""
 
     def load() -> Judge:
-        from gift.transforms.models.entailment import Entailment
+        from gift.transforms.networks.entailment import Entailment
 
         return Entailment(name)
 
     def judge(premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
-        with resident.using(f"entailment {name}", load) as model:
+        with model_cache.using(f"entailment {name}", load) as model:
             return model(premises, hypotheses)
 
     return judge

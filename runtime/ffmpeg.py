@@ -1,0 +1,51 @@
+"""Finds or provides ffmpeg, and says how it may open a stranger's file."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from gift.runtime.conda import conda_programs
+from gift.runtime.errors import SetupError
+
+# Only formats that hold their own media: a playlist, a concat script or an image pattern would open other files.
+_FORMATS = (
+    "mov,matroska,avi,flv,mpeg,mpegts,mpegvideo,asf,ogg,mxf,rm,dv,nut,gif,yuv4mpegpipe,ivf,h264,hevc,m4v,wtv,"
+    "wav,w64,flac,mp3,aac,ac3,eac3,aiff,caf,amr,au,wv,ape,nistsphere"
+)
+GUARDS = {"protocol_whitelist": "file", "format_whitelist": _FORMATS}
+_OLDEST = (5, 1)
+_PROVIDED = "ffmpeg=7.1"
+
+
+@functools.cache
+def program(name: str) -> str:
+    """The path of `ffmpeg` or `ffprobe`: from GIFT_FFMPEG's folder, from PATH, or installed from conda-forge."""
+    folder = installed_folder() or conda_programs(_PROVIDED)
+    return str(folder / name)
+
+
+def installed_folder() -> Path | None:
+    chosen = os.environ.get("GIFT_FFMPEG")
+    found = shutil.which("ffmpeg", path=chosen)
+    if found and (Path(found).parent / "ffprobe").exists() and _is_recent(found):
+        return Path(found).parent
+    if chosen:
+        raise SetupError(f"GIFT_FFMPEG is {chosen}, which is not a folder with ffmpeg and ffprobe 5.1 or later.")
+    return None
+
+
+def last_complaint(log: str, path: Path) -> str:
+    """ffmpeg's reason, without its addresses and the path that the caller will name anyway."""
+    if "not on whitelist" in log:
+        return "it is not video, audio or an image (playlists are not followed)"
+    lines = [re.sub(r"\[[^\]]* @ 0x\w+\] ", "", line).replace(f"file:{path}: ", "") for line in log.splitlines()]
+    return "; ".join(list(dict.fromkeys(line.strip() for line in lines if line.strip()))[-2:])[:300]
+
+
+def _is_recent(path: str) -> bool:
+    banner = subprocess.run([path, "-version"], capture_output=True, text=True).stdout
+    version = re.match(r"ffmpeg version n?(\d+)\.(\d+)", banner)
+    return tuple(map(int, version.groups())) >= _OLDEST if version else banner.startswith("ffmpeg version")

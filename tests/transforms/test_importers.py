@@ -1,0 +1,159 @@
+import json
+from collections import Counter
+
+import h5py
+import pytest
+from PIL import Image
+
+from gift.runtime.errors import UsageError
+from gift.schemas.types import Evidence, Failure, Share, Span
+from gift.transforms.ingest.importers import annotation_file, read_annotations
+from gift.transforms.perceive.merge import merge_evidence
+from tests.making import clips_of, ffmpeg
+
+
+def imported(path, default="questions", columns=None):
+    file = annotation_file(str(path), default, columns)
+    rows = list(read_annotations(file))
+    assert not [row for row in rows if isinstance(row, Failure)]
+    return file.format, rows
+
+
+def written(path, text):
+    path.write_text(text)
+    return path
+
+
+def test_ravdess(media):
+    name, rows = imported(media / "ravdess")
+    assert (name, len(rows), len({row.person for row in rows})) == ("ravdess", 1080, 18)
+    assert Counter(row.labels[0].label for row in rows)["neutral"] == 72 and rows[0].licence == "CC BY-NC-SA 4.0"
+
+
+def test_crema_d_keeps_each_modalitys_votes(formats):
+    name, rows = imported(formats / "crema-d/processedResults/tabulatedVotes.csv")
+    voice, face = (row.labels[0] for row in rows if row.media == "1001_IEO_HAP_LO")
+    assert (name, len(rows), voice.modality, face.modality) == ("crema-d", 2 * 7442, "voice", "face")
+    assert voice.distribution == [Share("neutral", 0.667), Share("happy", 0.333)]
+    summary = imported(formats / "crema-d/processedResults/summaryTable.csv")[1]
+    assert [label.label for label in summary[1].labels] == ["neutral", "happy"]
+
+
+def test_meld(formats):
+    name, rows = imported(formats / "meld/dev_sent_emo.csv")
+    assert (name, len(rows), rows[0].media, rows[0].split) == (
+        "meld",
+        1109,
+        "dev_splits_complete/dia0_utt0",
+        "validation",
+    )
+    assert [label.label for label in rows[0].labels] == ["sad", "negative", "said"]
+
+
+def test_audiocaps_takes_a_cut_file_whole(formats, tmp_path):
+    name, rows = imported(formats / "audiocaps/val.csv")
+    assert (name, rows[0].start, rows[0].end) == ("audiocaps", 130, 140) and "YvfY_TJq7n_U" in rows[0].other_names
+    (clip,) = clips_of(ffmpeg("-f lavfi -i sine=d=10", tmp_path / "cut.wav"), tmp_path, annotations=rows[:1])
+    assert clip.ref.annotations[0].labels[0].label.startswith("Rustling")
+
+
+def test_social_iq_2(formats):
+    name, rows = imported(formats / "social-iq-2/qa/qa_val.json")
+    assert (name, len(rows), rows[0].end, rows[0].split) == ("social-iq-2", 943, 60.019, "validation")
+    assert (
+        rows[0].answer == rows[0].options[0] and imported(formats / "social-iq-2/qa/qa_test.json")[1][0].answer is None
+    )
+
+
+def test_next_qa(formats):
+    choice, open_ended = (imported(formats / "next-qa" / name)[1] for name in ("val.csv", "open-ended-val.csv"))
+    assert (choice[1].answer, choice[1].role, len(choice[1].options)) == ("unwrap it", "causal", 5)
+    assert (open_ended[0].question, open_ended[0].answer) == (
+        "How is the bulldozer controlled?",
+        "from the drivers cabin",
+    )
+
+
+def test_tvqa(tmp_path):
+    row = {
+        "qid": 1,
+        "q": "Who?",
+        "answer_idx": 4,
+        "ts": "NaN-NaN",
+        "vid_name": "s01e01_seg01_clip_00",
+        "show_name": "x",
+    }
+    row |= {f"a{n}": f"option {n}" for n in range(5)}
+    name, rows = imported(
+        written(tmp_path / "tvqa_train.jsonl", json.dumps(row) + "\n" + json.dumps(row | {"ts": "1.5-9"}))
+    )
+    assert (name, rows[0].answer, rows[0].end, rows[1].start, rows[1].end) == ("tvqa", "option 4", None, 1.5, 9)
+
+
+def test_social_iq_1(tmp_path):
+    written(
+        tmp_path / "abc_trimmed.txt",
+        "q1: Are they friends?\na1: Yes, close ones.\na2: Yes.\ni1: No.\n\nq2: Why?\na: Fun.\n",
+    )
+    name, (first, second) = imported(tmp_path)
+    assert (name, first.options[first.answer_index], second.answer) == ("social-iq-1", "Yes, close ones.", "Fun.")
+    assert "abc_trimmed-out" in first.other_names
+
+
+def test_video_chatgpt(tmp_path):
+    name, (row,) = imported(
+        written(tmp_path / "v.json", json.dumps([{"q": "What?", "a": "A race.", "video_id": "v_x"}]))
+    )
+    assert (name, row.media, row.role) == ("video-chatgpt", "v_x", "descriptive")
+
+
+def test_socratis_leaves_demographics_behind(tmp_path):
+    pair = [["i/1.jpg", "A flood", ["Sad", "awed"], ["Homes are lost.", "So much water."], ["secret"]]]
+    name, (row,) = imported(written(tmp_path / "s.json", json.dumps({"7": pair})))
+    assert (name, [reaction.emotion for reaction in row.reactions]) == (
+        "socratis",
+        ["sad", "awed"],
+    ) and "secret" not in repr(row)
+
+
+def test_cmu_mosei(tmp_path):
+    with h5py.File(tmp_path / "CMU_MOSEI_Labels.csd", "w") as file:
+        file["All Labels/metadata/dimension names"] = [json.dumps(["sentiment", "happy", "sad", "anger"])]
+        file["All Labels/data/v1/features"], file["All Labels/data/v1/intervals"] = [[-1, 0, 1, 3]], [[-0.4, 5.5]]
+    (row,) = imported(tmp_path / "CMU_MOSEI_Labels.csd")[1]
+    assert (row.start, row.end, row.labels[0].label) == (0, 5.5, "negative")
+    assert row.labels[1].distribution == [Share("angry", 0.75), Share("sad", 0.25)]
+    name, (row,) = imported(
+        written(tmp_path / "label.csv", "video_id,clip_id,text,label,mode\n-v1,3,Fine.,0.67,valid\n")
+    )
+    assert (name, row.media, row.split, row.labels[0].label) == ("cmu-mosei", "-v1/3", "validation", "positive")
+
+
+def test_expw_boxes_become_fractions(tmp_path):
+    Image.new("RGB", (1000, 500)).save(tmp_path / "a b.jpg")
+    name, rows = imported(written(tmp_path / "label.lst", "a b.jpg 0 50 100 300 250 22.9 3\n"))
+    label = clips_of(tmp_path / "a b.jpg", tmp_path, annotations=rows)[0].ref.annotations[0].labels[0]
+    assert (name, label.label, label.box) == ("expw", "happy", [0.1, 0.1, 0.3, 0.5])
+
+
+def test_a_plain_file_with_a_column_mapping(tmp_path):
+    path = written(tmp_path / "mine.csv", "clip,mood\na.wav,Joy|joy|anger\nb.wav,\n")
+    (row,) = imported(path, "csv", {"media": "clip", "label": "mood", "modality": "=voice"})[1]
+    assert (row.labels[0].modality, row.labels[0].distribution[0]) == ("voice", Share("happy", 0.667))
+    with pytest.raises(UsageError, match="mine.csv.*no column"):
+        imported(path, "csv")
+
+
+def test_a_corpus_label_outranks_a_models():
+    def emotion(modality, label, **fields):
+        return Evidence(0, 2, modality=modality, cue="emotion", label=label, origin="test", **fields)
+
+    merged = merge_evidence(
+        [emotion("voice", "sad"), emotion("face", "happy")],
+        [emotion("voice", "angry", labelled_by="corpus")],
+        Span(0, 3),
+    )
+    assert {(item.modality, item.label, item.labelled_by) for item in merged} == {
+        ("voice", "angry", "corpus"),
+        ("face", "happy", "model"),
+    }

@@ -1,0 +1,145 @@
+"""What makes gift quick must not change what it finds."""
+
+import threading
+
+import apache_beam as beam
+import numpy as np
+import pytest
+import soundfile
+import torch
+from PIL import Image
+
+from gift.demo import demo_corpus
+from gift.pipelines.runners import open_runner, run_pipeline
+from gift.pipelines.settings import Settings
+from gift.runtime.errors import SetupError
+from gift.runtime.pretrained import load_preprocessor, load_pretrained
+from gift.transforms.embed.stage import Embed
+from gift.transforms.engine import counters, model_cache
+from gift.transforms.engine.batching import Overlapped
+from gift.transforms.networks import whisper_engine
+from gift.transforms.networks.clip_towers import ImageTower
+from gift.transforms.networks.smoothing import smooth
+from gift.transforms.networks.whisper import Whisper
+from gift.transforms.networks.word_times import token_starts
+from tests.making import clips_of, ffmpeg
+
+models = pytest.mark.models
+
+
+def test_overlapped_work_keeps_its_outputs_failures_and_counts(tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+
+    def work(number):
+        MEETING.wait(20)  # Passes only with two elements in flight.
+        counters.count("test", "sum", number)
+        return [counters.failure("x", "test", number)] if number % 5 == 0 else [number]
+
+    def wire(pipeline):
+        each = beam.ParDo(Overlapped(work)).with_outputs(counters.FAILURES, main="kept")
+        outputs = pipeline | beam.Create(range(20), reshuffle=False) | each
+        for tag in ("kept", counters.FAILURES):
+            _ = outputs[tag] | tag >> beam.Map(lambda _, tag=tag: counters.count("arrived", tag))
+
+    with open_runner(None, []) as runner:
+        assert run_pipeline(runner, wire) == {
+            "test": {"sum": 190, "failures": 4},
+            "arrived": {"kept": 16, "failures": 4},
+        }
+
+
+class MEETING:
+    """A class, so that Beam pickles it by name and not the barrier within."""
+
+    wait = threading.Barrier(2).wait
+
+
+def test_after_an_error_no_overlapped_work_goes_on():
+    def work(number):
+        raise SetupError(f"broken at {number}")
+
+    each = Overlapped(work)
+    each.start_bundle()
+    with pytest.raises(SetupError, match="broken at 0"):
+        for number in range(100):
+            list(each.process(number))
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("gift-element")]
+
+
+def test_shared_models_are_not_freed_while_in_use():
+    loaded = []
+
+    def other_stage():
+        with model_cache.using("other", lambda: loaded.append("other"), shared=True):
+            pass
+
+    with (
+        model_cache.using("one", lambda: loaded.append("one"), shared=True),
+        model_cache.using("one", list, shared=True),
+    ):
+        (waiting := threading.Thread(target=other_stage)).start()
+        waiting.join(0.3)
+        assert loaded == ["one"]
+    waiting.join()
+    model_cache.release()
+    assert loaded == ["one", "other"]
+
+
+def test_tokens_start_where_the_decoder_looked():
+    edges, scores = [0, 20, 35, 90, 150], np.zeros((4, 2, 150))
+    for step, (first, last) in enumerate(zip(edges, edges[1:], strict=False)):
+        scores[step, :, first:last] = 5
+    assert token_starts(scores, 1) == pytest.approx([0, 0.4, 0.7, 1.8], abs=0.021)
+    assert token_starts(scores[..., :1], 2).tolist() == [0, 0, 0]
+
+
+def test_smoothing_changes_weights_and_not_results():
+    from timm.models.vision_transformer import VisionTransformer
+
+    model, pictures = VisionTransformer(32, 8, embed_dim=32, depth=2, num_heads=2).eval(), torch.randn(2, 3, 32, 32)
+    before, weight = model(pictures), model.blocks[1].mlp.fc1.weight.clone()
+    smooth(model, model, (32, 32))
+    assert torch.allclose(model(pictures), before, atol=1e-4) and not torch.allclose(
+        model.blocks[1].mlp.fc1.weight, weight
+    )
+
+
+@models
+def test_embeddings_stay_true_to_the_source(tmp_path):
+    """Through the stored JPEG and 8 bits, against float32 on the source's own pixels."""
+    video, settings = demo_corpus() / "single_face.mp4", Settings().embed
+    (clip,) = clips_of(video, tmp_path, Embed(settings), **{"decode.frames": 4})
+    times = clip.decoded.frame_times
+    frames = [Image.open(ffmpeg(f"-i {video} -ss {t - 0.005} -frames:v 1", tmp_path / f"{t}.png")) for t in times]
+    assert (ImageTower(settings.model, exact=True)(frames) * clip.embeddings).sum(1).mean() > 0.99
+
+
+@models
+def test_both_whisper_engines_agree_with_transformers(tmp_path, monkeypatch):
+    name, sound = (
+        "openai/whisper-base",
+        ffmpeg(f"-i {demo_corpus()}/obama_speech.mp4 -ac 1 -ar 16000", tmp_path / "a.wav"),
+    )
+    samples, processor = soundfile.read(sound, dtype="float32")[0], load_preprocessor("AutoProcessor", name)
+    reference = load_pretrained("WhisperForConditionalGeneration", name)
+    mel = processor(samples, sampling_rate=16_000, return_tensors="pt").input_features.to(
+        reference.device, reference.dtype
+    )
+    expected = processor.decode(
+        reference.generate(mel, language="en", num_beams=1)[0], skip_special_tokens=True
+    ).split()
+    eight_bits = Whisper(name)
+    monkeypatch.setattr(whisper_engine, "device", lambda: "a GPU's engine, wherever the weights are")
+    heard = []
+    for whisper in (Whisper(name), eight_bits):
+        encoded = whisper.encode(samples)
+        assert whisper.language(encoded)[0] == "en"
+        heard.append(whisper.transcribe(encoded, len(samples) / 16_000, "en").words)
+    assert [word.text for word in heard[0]] == expected and len(expected) > 8
+    assert [word.text.strip(".,") for word in heard[1][:8]] == [word.strip(".,") for word in expected[:8]]
+    assert [word.end for word in heard[1][:8]] == pytest.approx([word.end for word in heard[0][:8]], abs=0.15)
+
+
+def test_a_model_that_is_not_whisper_is_named(tmp_path):
+    with pytest.raises(SetupError, match="not a Whisper model"):
+        Whisper(str(tmp_path))

@@ -1,0 +1,220 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from gift.demo import demo_corpus
+from gift.pipelines.settings import Settings
+from gift.runtime import hub
+from gift.runtime.errors import SetupError
+from gift.schemas.types import Share, Span
+from gift.transforms.elements import Mouth, Perceived
+from gift.transforms.embed.stage import look_alikes
+from gift.transforms.networks import open_clip_loader
+from gift.transforms.networks.clip_towers import ImageTower, TextTower
+from gift.transforms.networks.face_mesh import Region
+from gift.transforms.perceive import tracking
+from gift.transforms.perceive.classifiers import Classifier
+from gift.transforms.perceive.face_shape import Shape
+from gift.transforms.perceive.faces import Faces, confident_stretches, outside
+from gift.transforms.perceive.features import FaceView
+from gift.transforms.perceive.lip_sync import speaking_face
+from gift.transforms.perceive.prosody import Prosody, departures, pitch_hertz
+from gift.transforms.perceive.scene import Scene
+from gift.transforms.perceive.sounds import Sounds, load_tagger
+from gift.transforms.perceive.voice import is_borne_out
+from gift.transforms.transcribe.stage import Transcribe
+from tests.making import clips_of, ffmpeg, pattern
+
+SETTINGS = Settings()
+models = pytest.mark.models
+
+
+@pytest.mark.parametrize("hertz", [85, 220, 400])
+def test_pitch(hertz):
+    phase = 2 * np.pi * hertz * np.arange(16000) / 16000
+    assert np.median(pitch_hertz(np.sin(phase) + 0.8 * np.sin(2 * phase))) == pytest.approx(hertz, rel=0.02)
+
+
+def test_prosody_is_judged_against_the_speakers_own_norm():
+    usual = [Prosody(10, -30, 2.5), Prosody(11, -29, 2.5)]
+    assert dict(departures(Prosody(15, -36, 2.6), usual)) == {"pitch": "higher", "loudness": "quieter"}
+    assert not list(departures(Prosody(15, -36, 2.6), usual[:1]))
+    assert is_borne_out(Share("angry", 0.9), {"higher", "louder"}) and not is_borne_out(Share("angry", 0.99), set())
+
+
+def test_a_voice_is_tied_only_to_a_mouth_that_follows_it():
+    times, line = np.arange(0, 4, 1 / 12), Span(0, 4)
+    loudness = 1 + np.sin(np.arange(400) / 100 * 2 * np.pi * 2.5)
+
+    def mouth(name, hertz, size=0.05):
+        return Mouth(name, times.tolist(), (size * np.sin(times * 2 * np.pi * hertz)).tolist())
+
+    still, chewing, talking = mouth("still", 2.5, 0.002), mouth("chewing", 1.25), mouth("talking", 2.5)
+    assert speaking_face(line, [line], [still, chewing, talking], loudness, 0) == "talking"
+    assert speaking_face(line, [line], [still, chewing], loudness, 0) is None
+
+
+def test_a_brief_smile_is_kept_and_a_single_odd_reading_is_not():
+    readings = np.array([[0.9, 0.05, 0.05], [0.05, 0.9, 0.05], [0.9, 0.05, 0.05], [0.05, 0.05, 0.9], [0.5, 0.3, 0.2]])
+    found = confident_stretches([0, 1, 1.5, 2.5, 3], readings, ["neutral", "happy", "angry"], 0.7, 4)
+    assert [(span.start, span.end, int(mean.argmax())) for span, mean in found] == [
+        (0, 1, 0),
+        (1, 1.5, 1),
+        (1.5, 2.5, 0),
+    ]
+
+
+def test_only_an_unchanged_frame_reuses_an_embedding():
+    frames = np.zeros((4, 3, 224, 224), np.float32)
+    frames[1] += 0.01
+    frames[2, :, 96:112, 96:112] = 0.5
+    assert look_alikes(frames) == [0, 0, 2, 0]
+
+
+@models
+def test_open_clips_siglip_matches_transformers():
+    from transformers import AutoModel, AutoProcessor
+
+    name, texts = SETTINGS.embed.model, ["a smiling face", "Why does the listener frown?"]
+    image = Image.fromarray(cv2.VideoCapture(str(demo_corpus() / "single_face.mp4")).read()[1][..., ::-1])
+    inputs = AutoProcessor.from_pretrained(hub.locate(name))(
+        text=texts, images=[image], padding="max_length", return_tensors="pt"
+    )
+    with torch.no_grad():
+        expected = AutoModel.from_pretrained(hub.locate(name))(**inputs)
+    for exact, floor in ((True, 0.9995), (False, 0.98)):
+        assert (ImageTower(name, exact=exact)([image]) * expected.image_embeds.numpy()).sum() > floor
+        assert (TextTower(name, exact=exact)(texts) * expected.text_embeds.numpy()).sum(1).min() > floor
+
+
+@models
+def test_an_open_clip_folder_works_and_a_name_without_weights_does_not(tmp_path):
+    import open_clip
+    from safetensors.torch import save_file
+
+    config = {"embed_dim": 16, "vision_cfg": {"image_size": 32, "patch_size": 8, "width": 64, "layers": 1}}
+    config["text_cfg"] = {"width": 64, "heads": 2, "layers": 1}
+    save_file(open_clip.CLIP(**config).state_dict(), tmp_path / "open_clip_model.safetensors")
+    (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
+    image, name = Image.effect_noise((60, 40), 50), str(tmp_path)
+    assert (ImageTower(name)([image]) @ ImageTower(name, exact=True)([image]).T).item() > 0.98
+    assert (TextTower(name)(["a cat"]) @ TextTower(name, exact=True)(["a cat"]).T).item() > 0.98
+    with pytest.raises(SetupError, match="names no weights"):
+        open_clip_loader.revision("ViT-B-32")
+
+
+@models
+def test_speech_music_silence_and_sounds(media, tmp_path):
+    events = {
+        "music-jazz.ogg": {"music"},
+        "silence.wav": set(),
+        "laughter.mp3": {"laughter"},
+        "crowd.mp3": {"applause"},
+    }
+    for name, expected in events.items():
+        short = ffmpeg(f"-i {media}/sounds/{name} -t 8", tmp_path / f"{name}.wav")
+        (clip,) = clips_of(short, tmp_path, Transcribe(SETTINGS.transcribe), Sounds(SETTINGS.perceive.sounds))
+        assert (
+            not clip.transcript.words and {item.label for item in clip.result("sounds", Perceived).evidence} == expected
+        )
+    (french,) = clips_of(media / "sounds/speech-french.mp3", tmp_path, Transcribe(SETTINGS.transcribe))
+    assert french.transcript.language == "fr" and french.transcript.words[-1].start > 30
+
+
+@models
+def test_embedded_subtitles_give_the_words(tmp_path):
+    (tmp_path / "s.srt").write_text("1\n00:00:00,500 --> 00:00:01,500\nFrom the track.\n")
+    path = ffmpeg(f"-i {pattern(tmp_path / 'a.mp4')} -i {tmp_path}/s.srt -c copy -c:s ass", tmp_path / "a.mkv")
+    (line,) = clips_of(path, tmp_path, Transcribe(SETTINGS.transcribe))[0].transcript.utterances
+    assert (line.text, line.start) == ("From the track.", pytest.approx(0.5, abs=0.05))
+
+
+@models
+def test_several_small_faces_and_none(tmp_path):
+    wall = "crop=300:300,scale=70:70,split=3[a][b][c];[a][b][c]hstack=3,pad=640:360:200:100"
+    three = ffmpeg(f"-i {demo_corpus()}/single_face.mp4 -t 1 -an -filter_complex {wall}", tmp_path / "three.mp4")
+    found = [
+        clips_of(path, tmp_path, Faces(SETTINGS.perceive.faces))[0].result("faces", Perceived)
+        for path in (three, pattern(tmp_path / "bars.mp4"))
+    ]
+    assert {item.place for item in found[0].evidence} == {
+        f"the person {p}" for p in ("on the left", "in the middle", "on the right")
+    }
+    assert not found[1].evidence
+
+
+@models
+def test_the_scene_is_described(media, tmp_path):
+    (clip,) = clips_of(media / "videos/acted-03.mp4", tmp_path, Scene(SETTINGS.perceive.scene, with_faces=False))
+    assert "green" in clip.result("scene", Perceived).evidence[0].label
+
+
+@models
+def test_a_text_specialist_from_the_hub():
+    name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+    assert Classifier(name, "text", 0.9).read("What a wonderful day.")[0][0].label == "positive"
+    with pytest.raises(SetupError, match="threshold"):
+        Classifier(name, "text", None)
+
+
+def test_specialist_loaders_read_their_architectures(tmp_path):
+    """Tiny untrained models, each with one class forced, stand in for specialists."""
+    import transformers as t
+
+    from gift.transforms.networks.speaker_encoder import SpeakerEncoder
+    from gift.transforms.perceive.features import FaceView
+
+    small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    waves = small | {"conv_dim": [8] * 7, "num_conv_pos_embedding_groups": 2}
+    emotions, sound = {"id2label": {0: "neu", 1: "Joy"}}, np.random.default_rng(0).normal(size=16000).astype(np.float32)
+
+    def saved(model, preprocessor):
+        if head := getattr(model.classifier, "dense", model.classifier):
+            head.bias.data[1] = 20
+        for part in (model, preprocessor):
+            part.save_pretrained(tmp_path / type(model).__name__)
+        return str(tmp_path / type(model).__name__)
+
+    face = saved(t.ViTForImageClassification(t.ViTConfig(**small, **emotions)), t.ViTImageProcessor())
+    voice = saved(
+        t.Wav2Vec2ForSequenceClassification(t.Wav2Vec2Config(**waves, **emotions)), t.Wav2Vec2FeatureExtractor()
+    )
+    tags = saved(
+        t.ASTForAudioClassification(t.ASTConfig(**small, id2label={0: "Speech", 1: "Giggle"})), t.ASTFeatureExtractor()
+    )
+    speakers = saved(t.WavLMForXVector(t.WavLMConfig(**waves)), t.Wav2Vec2FeatureExtractor())
+    assert Classifier(face, "face", 0.5).read(FaceView(np.zeros((112, 112, 3), np.uint8), None))[0][0] == Share(
+        "happy", 1
+    )
+    assert Classifier(voice, "voice", 0.5).read(sound)[0][0] == Share("happy", 1)
+    assert load_tagger(tags)(sound)["laughter"] > 0.99
+    assert np.linalg.norm(SpeakerEncoder(speakers)(sound)) == pytest.approx(1)
+
+
+def test_a_new_expression_is_read_again_once_it_has_settled_and_never_in_a_blink(monkeypatch):
+    rest = Shape(0.55, 0, 0, 0.1, 0.2, 0.2, 0.2, eye_open=0.1, yaw=0, pitch=0)
+    smile = rest._replace(mouth_width=0.7)
+    shapes = [rest] * 6 + [smile._replace(eye_open=0.02)] * 2 + [smile] * 28
+    monkeypatch.setattr(tracking, "measure", lambda shape: shape)
+    monkeypatch.setattr(FaceView, "of", FaceView)
+    track = tracking.FaceTrack(0)
+    for frame, shape in enumerate(shapes):
+        track.add(frame / 12, None, Region(0, 0, 100), shape)
+    assert [round(time * 12) for time in track.views] == [0, 8, 14, 32]
+
+
+def test_smiles_are_cut_out_of_a_neutral_stretch():
+    assert outside(Span(1, 5), [Span(0, 1.5), Span(2, 3), Span(3.1, 4), Span(7, 8)]) == [Span(1.5, 2), Span(4, 5)]
+    assert outside(Span(0, 0.1), []) == [Span(0, 0.1)] and outside(Span(1, 2), [Span(0, 3)]) == []
+
+
+@models
+def test_a_blurred_face_in_profile_is_found(media, tmp_path):
+    (clip,) = clips_of(media / "videos/talk-turned-head.mp4", tmp_path, Faces(SETTINGS.perceive.faces))
+    assert [item.place for item in clip.result("faces", Perceived).evidence if item.cue == "presence"] == [
+        "the person on screen"
+    ]

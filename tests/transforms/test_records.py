@@ -1,0 +1,231 @@
+"""Questions, the composer, the verifier and the corpus-wide choices, on made-up evidence."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from gift import Dataset
+from gift.auditing.findings import wording
+from gift.integrity import find_faults
+from gift.pipelines.plan import work_store
+from gift.pipelines.settings import Settings
+from gift.schemas.types import Evidence, Provenance, Reaction, Record, Span
+from gift.settings import resolve
+from gift.transforms.clip import ClipView
+from gift.transforms.elements import Annotation, Question, Utterance, Verified
+from gift.transforms.score.stage import Scene, fuse, hint, select_frames
+from gift.transforms.select.choosing import Candidate, cap_labels
+from gift.transforms.verify.grounding import Case
+from gift.transforms.verify.stage import verify_record
+from tests.synthetic import later_stages, perceived_clip, shard_and_publish, synthetic_dataset
+
+LEFT, RIGHT = "the person on the left", "the person on the right"
+EVIDENCE = [
+    Evidence(1, 3, id="f", modality="face", cue="emotion", label="happy", person="person 1", place=LEFT, origin="t"),
+    Evidence(1, 8, id="g", modality="face", cue="emotion", label="sad", person="person 2", place=RIGHT, origin="t"),
+    Evidence(1, 2, id="w", modality="words", cue="line", label="said", quote="I won. Really!", place=LEFT, origin="t"),
+]
+
+
+def verdict(response, instruction="What happens?", entailment=0.0, **fields):
+    common = {"kind": "joint", "task": "t", "modalities": ["video", "text"], "evidence_ids": ["f", "g", "w"]}
+    known = {"id": "r", "split": "train", "clip_id": "c", "provenance": Provenance("test", [])}
+    record = Record(instruction=instruction, response=response, **known, **common | fields)
+    case = Case(record, Span(0, 10), {item.id: item for item in EVIDENCE}, "Look. I won. Really! Go home.", [])
+    judged = verify_record(
+        case, Question(text=instruction, **common), lambda a, b: np.array([[entailment, 0]] * len(b)), 0.5
+    )
+    return getattr(judged, "reason", None)
+
+
+@pytest.mark.parametrize(
+    ("response", "reason"),
+    [
+        (f"From 1.0 s to 3.0 s, {LEFT} looks happy. From 1.0 s to 2.0 s, {LEFT} says “I won. Really!”", None),
+        (f"From 1.0 s to 3.0 s, {LEFT} looks angry.", "claims"),
+        (f"From 1.0 s to 3.0 s, {RIGHT} looks happy.", "claims"),
+        (f"From 5.0 s to 8.0 s, {LEFT} looks happy.", "claims"),
+        (f"{LEFT} sounds happy.", "claims"),
+        (f"{RIGHT} says “I won.”", "claims"),
+        ("There is laughter.", "claims"),
+        (f"{LEFT} looks happy at 7 s.", "times"),
+        (f"From 5.0 s to 8.0 s, {RIGHT} looks sad.", "times"),
+        ("The person in the middle is in view.", "people"),
+        (f'{LEFT} says "I lost".', "quotes"),
+        (f"{LEFT} says “Go home.”", "quotes"),
+        ("The young woman looks happy.", "personal"),
+        (f"{LEFT} does not look happy.", "entailment"),
+        (f"{LEFT} holds a trophy.", "entailment"),
+        ("", "schema"),
+    ],
+)
+def test_each_kind_of_error_is_caught(response, reason):
+    assert verdict(response) == reason
+
+
+def test_what_the_entailment_model_supports_is_kept():
+    assert verdict(f"{LEFT} has won something.", entailment=0.9) is None
+
+
+def test_giveaways_and_single_modalities_are_dropped():
+    assert verdict(f"{LEFT} looks happy.", "How happy does the speaker look?", label="happy") == "giveaway"
+    assert verdict(f"{LEFT} looks happy.", evidence_ids=["f"]) == "modalities"
+
+
+def test_the_composer_writes_every_kind_and_the_verifier_keeps_it(synthetic):
+    dataset = Dataset(synthetic)
+    assert not list(find_faults(dataset))
+    assert {record.reason for record in dataset.rejected()} <= {"no_partners"}
+    tasks = {record.task for record in dataset.records()}
+    assert tasks >= {
+        "face",
+        "voice",
+        "delivery",
+        "listener",
+        "change",
+        "agreement",
+        "contrast",
+        "leading",
+        "why",
+        "manner",
+    }
+    assert tasks >= {"descriptive", "causal", "nuanced", "moment", "sound_reaction", "said_when"}
+    clips = {clip.clip_id: {item.id: item for item in clip.evidence} for clip in dataset.clips()}
+    for record in dataset.records():
+        used = {clips[record.clip_id][name].modality for name in record.evidence_ids}
+        if record.kind == "joint":
+            assert len(used) > 1 and "Observed:" in record.response and "Inferred:" in record.response
+        elif record.kind == "traits":
+            assert len(used) == len(record.modalities) == 1
+        elif record.kind == "reactions":
+            assert len({reaction.view for reaction in record.reactions}) == 3
+
+
+def test_every_option_of_a_twin_group_is_right_once(synthetic):
+    groups = defaultdict(list)
+    for record in Dataset(synthetic).records("joint"):
+        if record.options:
+            groups[record.twin_group].append(record)
+    assert len(groups) > 10
+    for twins in groups.values():
+        assert len({(twin.instruction, twin.split, tuple(twin.options)) for twin in twins}) == 1
+        assert sorted(twin.answer_index for twin in twins) == list(range(len(twins[0].options)))
+        assert all(twin.options[twin.answer_index] == twin.answer for twin in twins)
+
+
+def test_a_described_clip_is_hidden_among_two_others(synthetic):
+    records = [record for record in Dataset(synthetic).records("sampler") if record.composite]
+    for record in records:
+        assert len(record.composite) == 32 and len({part.clip_id for part in record.composite}) == 3
+        assert {record.composite[at].clip_id for at in record.target_frames} == {record.clip_id}
+    assert len({record.target_frames[0] for record in records}) > 1
+
+
+def test_wording_varies_and_the_instruction_tells_nothing_of_the_label(tmp_path):
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.model_selection import cross_val_score
+    from sklearn.naive_bayes import MultinomialNB
+
+    dataset = Dataset(synthetic_dataset(tmp_path, 130, light=True))
+    for kind in ("traits", "joint"):
+        wordings = Counter(wording(record.response) for record in dataset.records(kind))
+        assert wordings.total() > 500 and max(wordings.values()) / wordings.total() < 0.02
+    voices = [record for record in dataset.records("traits") if record.task == "voice"]
+    words, labels = CountVectorizer().fit_transform(wording(r.instruction) for r in voices), [r.label for r in voices]
+    assert (
+        cross_val_score(MultinomialNB(), words, labels, cv=3).mean()
+        <= max(Counter(labels).values()) / len(labels) + 0.03
+    )
+
+
+@given(st.lists(st.sampled_from("aaaabbcde"), min_size=1, max_size=60), st.sampled_from([0.25, 0.4, 0.5]))
+def test_the_label_cap_holds(labels, share):
+    candidates = [Candidate(str(at), "c", "s", label, None, 0) for at, label in enumerate(labels)]
+    dropped = {choice.record_id for _, choice in cap_labels(candidates, share)}
+    kept = Counter(c.label for c in candidates if c.record_id not in dropped)
+    assert set(kept) == set(labels) and max(kept.values()) <= max(share, 1 / len(kept)) * kept.total() + 1e-9
+
+
+def finished(ref, store, settings=None):
+    for stage in later_stages(settings or Settings(), store):
+        ref = stage(ref)
+    return ref
+
+
+def test_a_near_copy_in_another_split_is_dropped(tmp_path):
+    store = work_store(str(tmp_path))
+    original = replace(perceived_clip(1, store), split="test")
+    copy = replace(original, source_id="f" * 20, clip_id=f"{'f' * 20}-0-8", split="train")
+    refs = [finished(replace(ref, annotations=[]), store) for ref in (original, copy, perceived_clip(2, store))]
+    shard_and_publish(lambda: refs, str(tmp_path), Settings())
+    assert {record.clip_id for record in Dataset(tmp_path).rejected() if record.reason == "split_leak"} == {
+        copy.clip_id
+    }
+    assert copy.clip_id not in {record.clip_id for record in Dataset(tmp_path).records()}
+
+
+def test_the_dataset_is_the_same_in_any_order_and_shards_follow_their_size(tmp_path):
+    store, settings = (
+        work_store(str(tmp_path)),
+        resolve(Settings(), None, {"shard.megabytes": 0.3, "select.max_label_share": 0.3}),
+    )
+    refs, checksums = [finished(perceived_clip(number, store), store) for number in range(14)], []
+    for order in (refs, refs[::-1]):
+        shard_and_publish(lambda order=order: order, str(tmp_path), settings)
+        checksums.append(Dataset(tmp_path).manifest.checksum)
+        (tmp_path / Dataset(tmp_path).manifest.files[0].path).write_bytes(b"damaged")
+    assert checksums[0] == checksums[1] and len(Dataset(tmp_path).shards("clips", "train")) > 1
+    assert "label_cap" in Dataset(tmp_path).manifest.counts["rejected"]
+
+
+def test_imported_questions(tmp_path):
+    store = work_store(str(tmp_path))
+    given_answer = "She is upset that he lost the keys, so she frowns at 0:55."
+    annotations = [
+        Annotation(
+            media="m",
+            origin="corpus",
+            question="Why is the woman cross?",
+            answer=given_answer,
+            options=["x", given_answer],
+            answer_index=1,
+        ),
+        Annotation(media="m", origin="mine", question="What do they say?"),
+        Annotation(media="m", origin="mine", question="Why did they move to Paris?"),
+        Annotation(
+            media="m", origin="corpus", caption="A flood", reactions=[Reaction("awed", "He is so young.", "viewer 1")]
+        ),
+    ]
+    ref = finished(replace(perceived_clip(3, store), annotations=annotations, is_cut=False), store)
+    verified = ClipView(ref, store).result("verify", Verified)
+    expanded, answered, reactions = verified.kept
+    assert expanded.response.startswith(f"{given_answer} Observed: ") and expanded.options is None
+    assert expanded.provenance.labelled_by == "corpus" and len(expanded.evidence_ids) >= 2
+    assert "“" in answered.response and reactions.reactions[0].reason == "He is so young."
+    assert [(record.instruction, record.reason) for record in verified.rejected] == [
+        (annotations[2].question, "unwritten")
+    ]
+
+
+def test_only_training_hints_hold_the_answer():
+    question = Question(kind="joint", task="t", text="Who?", answer="Left.", modalities=[], evidence_ids=[])
+    assert [hint(question, split) for split in ("train", "validation", "test")] == ["Who? Left.", "Who?", "Who?"]
+
+
+@pytest.mark.parametrize(
+    "text", ["What follows “the cheque bounced”?", "What happens from 20.0 s to 28.0 s?", "Who is angry?"]
+)
+def test_words_times_and_evidence_each_draw_the_frames(text):
+    times = np.arange(32.0)
+    lines = [Utterance(0, 9, "Good morning all.", None, 1, 3), Utterance(20, 28, "The cheque bounced.", None, 1, 3)]
+    scene = Scene(times, np.zeros((32, 4)), lines, [replace(EVIDENCE[0], start=20, end=28, label="angry")])
+    chosen = select_frames(fuse(scene, text, np.zeros(32), np.zeros(2)), times, 8)
+    assert chosen == sorted(chosen) and sum(20 <= at <= 28 for at in chosen) >= 7
+
+
+def test_with_nothing_to_prefer_frames_cover_the_clip():
+    assert max(np.diff(select_frames(np.zeros(32), np.arange(32.0), 8))) <= 8

@@ -1,0 +1,1 @@
+"""Embed: one unit vector a frame."""

@@ -1,0 +1,164 @@
+"""Corpora of labelled emotions and sounds, in their published layouts."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+
+from gift.runtime import storage
+from gift.runtime.errors import InputError
+from gift.schemas.labels import canonical_label
+from gift.schemas.types import Evidence, Failure
+from gift.transforms.elements import Annotation
+from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, each_row
+from gift.transforms.ingest.splits import split_in_file_name, split_named
+from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
+from gift.transforms.ingest.text.tables import Row, read_rows
+
+Imported = Iterator[Annotation | Failure]
+RAVDESS = Corpus("RAVDESS (Livingstone and Russo)", "CC BY-NC-SA 4.0")
+CREMA_D = Corpus("CREMA-D (Cao et al.)", "ODbL 1.0")
+AUDIOCAPS = Corpus("AudioCaps (Kim et al.)", "academic use; see the corpus's terms")
+CMU_MOSEI = Corpus("CMU-MOSEI (Zadeh et al.)", "see the corpus's terms")
+EXPW = Corpus("Expression in-the-Wild (Zhang et al.)", "non-commercial research; see the corpus's terms")
+MELD = Corpus("MELD (Poria et al.)", "GPL-3.0")
+
+_RAVDESS_NAME = re.compile(r"(0[123])-0[12]-0([1-8])-0[12]-0[12]-0[12]-(\d\d)\.\w+")
+_RAVDESS_EMOTIONS = ["neutral", "calm", "happy", "sad", "angry", "fearful", "disgusted", "surprised"]
+_RAVDESS_CHANNELS = {"01": ("face", "voice"), "02": ("face",), "03": ("voice",)}
+_CREMA_EMOTIONS = {"A": "angry", "D": "disgusted", "F": "fearful", "H": "happy", "N": "neutral", "S": "sad"}
+_EXPW_EMOTIONS = ["angry", "disgusted", "fearful", "happy", "sad", "surprised", "neutral"]
+_EXPW_COLUMNS = ("image", "face", "top", "left", "right", "bottom", "confidence", "label")
+
+
+def ravdess(file: AnnotationFile) -> Imported:
+    """The labels are in the file names: modality, channel, emotion, intensity, statement, repetition, actor."""
+    for path in [file.uri] if storage.stat(file.uri) else (found.path for found in storage.walk(file.uri)):
+        if match := _RAVDESS_NAME.fullmatch(path.rpartition("/")[2]):
+            emotion = _RAVDESS_EMOTIONS[int(match[2]) - 1]
+            labels = [RAVDESS.label(modality, "emotion", emotion) for modality in _RAVDESS_CHANNELS[match[1]]]
+            yield RAVDESS.annotation(match[0], labels=labels, person=f"ravdess-{match[3]}")
+
+
+def crema_d(file: AnnotationFile) -> Imported:
+    """tabulatedVotes.csv has every vote, with ids 1… for voice, 2… for face; summaryTable.csv has only the winners."""
+    uri = file.uri if storage.stat(file.uri) else storage.join(file.uri, "processedResults", "tabulatedVotes.csv")
+
+    def convert(row: Row) -> Annotation | None:
+        name, labels = row.text("fileName"), []
+        if row.has("VoiceVote"):
+            for modality in ("voice", "face"):
+                winners = row.text(f"{modality}Vote").upper().split(":")
+                if not set(winners) <= set(_CREMA_EMOTIONS):
+                    raise InputError(f"{':'.join(winners)!r} is not a CREMA-D emotion")
+                emotions = [_CREMA_EMOTIONS[winner] for winner in winners]
+                tied = CREMA_D.votes(modality, dict.fromkeys(emotions, 1))
+                labels.append(tied if len(emotions) > 1 else CREMA_D.label(modality, "emotion", emotions[0]))
+        elif modality := {1: "voice", 2: "face"}.get(row.whole("") // 100_000, ""):
+            labels.append(CREMA_D.votes(modality, {label: row.whole(key) for key, label in _CREMA_EMOTIONS.items()}))
+        return CREMA_D.annotation(name, labels=labels, person=f"crema-d-{name[:4]}") if labels else None
+
+    return each_row(file, read_rows(uri, ["fileName", "numResponses|VoiceVote"]), convert)
+
+
+def audiocaps(file: AnnotationFile) -> Imported:
+    def convert(row: Row) -> Annotation:
+        video, start = row.text("youtube_id"), row.whole("start_time")
+        return AUDIOCAPS.annotation(
+            video,
+            other_names=[f"{video}_{start}", f"Y{video}", f"{video}_{start}000_{start + 10}000"],
+            labels=[AUDIOCAPS.label("sound", "caption", row.text("caption"))],
+            start=float(start),
+            end=start + 10.0,
+            may_be_cut=True,
+            split=split_in_file_name(file.uri),
+        )
+
+    return each_row(file, read_rows(file.uri, ["youtube_id", "start_time", "caption"]), convert)
+
+
+def meld(file: AnnotationFile) -> Imported:
+    """Its raters saw and heard each clip, so the emotion belongs to no one modality. Each split restarts its ids."""
+    split = split_in_file_name(file.uri)
+    folders = {"train": "train_splits/", "validation": "dev_splits_complete/", "test": "output_repeated_splits_test/"}
+
+    def convert(row: Row) -> Annotation:
+        quote = _mended(row.text("Utterance"))
+        labels = [
+            MELD.label("scene", "emotion", canonical_label(row.text("Emotion"))),
+            MELD.label("scene", "sentiment", canonical_label(row.text("Sentiment"))),
+            MELD.label("words", "line", "said", quote=quote),
+        ]
+        name = f"{folders.get(split or '', '')}dia{row.whole('Dialogue_ID')}_utt{row.whole('Utterance_ID')}"
+        return MELD.annotation(name, labels=labels, split=split)
+
+    return each_row(file, read_rows(file.uri, ["Utterance", "Emotion", "Dialogue_ID", "Utterance_ID"]), convert)
+
+
+def _mended(text: str) -> str:
+    """Some copies hold Windows punctuation as control characters."""
+    return re.sub("[\x82-\x8c\x91-\x9c]", lambda sign: sign[0].encode("latin-1").decode("cp1252"), text)
+
+
+def cmu_mosei(file: AnnotationFile) -> Imported:
+    """CMU_MOSEI_Labels.csd for whole videos, or the label.csv that goes with Raw/VIDEO/CLIP.mp4."""
+    if file.uri.lower().endswith(".csd"):
+        return _mosei_sequences(file)
+
+    def convert(row: Row) -> Annotation:
+        try:
+            labels = [_mosei_sentiment(float(row.text("label").replace(",", ".")))]
+        except ValueError as error:
+            raise InputError(f"the label {row.text('label')!r} is not a number") from error
+        labels += [CMU_MOSEI.label("words", "line", "said", quote=row.text("text"))] if row.optional("text") else []
+        name = f"{row.text('video_id')}/{row.whole('clip_id')}"
+        return CMU_MOSEI.annotation(
+            name, labels=labels, person=row.text("video_id"), split=split_named(row.optional("mode"))
+        )
+
+    return each_row(file, read_rows(file.uri, ["video_id", "clip_id", "label"]), convert)
+
+
+def _mosei_sentiment(score: float) -> Evidence:
+    return CMU_MOSEI.label("scene", "sentiment", "positive" if score > 0 else "negative" if score < 0 else "neutral")
+
+
+def _mosei_sequences(file: AnnotationFile) -> Imported:
+    import h5py
+
+    try:
+        with h5py.File(io.BytesIO(read_bytes(file.uri, MAX_TABLE_BYTES))) as sequences:
+            root = sequences["All Labels"]
+            names = json.loads(root["metadata/dimension names"][0])
+            for video, data in root["data"].items():
+                for (start, end), scores in zip(
+                    data["intervals"][:].tolist(), data["features"][:].tolist(), strict=True
+                ):
+                    strengths = dict(zip(names, scores, strict=True))
+                    labels = [_mosei_sentiment(strengths.pop("sentiment"))]
+                    shown = {name: strength for name, strength in strengths.items() if strength > 0}
+                    labels.append(
+                        CMU_MOSEI.votes("scene", shown) if shown else CMU_MOSEI.label("scene", "emotion", "neutral")
+                    )
+                    yield CMU_MOSEI.annotation(video, labels=labels, start=round(max(start, 0), 3), end=round(end, 3))
+    except (OSError, KeyError, ValueError) as error:
+        raise InputError(f"it is not CMU-MOSEI's label sequence: {error}") from error
+
+
+def expw(file: AnnotationFile) -> Imported:
+    """label.lst has one face a line, with its box in pixels; decoding scales the box to the picture."""
+    lines = decode_text(read_bytes(file.uri, MAX_TABLE_BYTES)).split("\n")
+    rows = (
+        Row(f"line {number}", dict(zip(_EXPW_COLUMNS, line.rsplit(None, 7), strict=False)))
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    )
+
+    def convert(row: Row) -> Annotation:
+        if not 0 <= (code := row.whole("label")) < len(_EXPW_EMOTIONS):
+            raise InputError(f"the label {code} is not between 0 and 6")
+        box = [float(row.whole(side)) for side in ("left", "top", "right", "bottom")]
+        label = EXPW.label("face", "emotion", _EXPW_EMOTIONS[code], box=box, person=f"face {row.whole('face') + 1}")
+        return EXPW.annotation(row.name("image"), labels=[label])
+
+    return each_row(file, rows, convert)

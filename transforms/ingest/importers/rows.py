@@ -1,0 +1,65 @@
+"""What every importer shares: the file to read, and one failure line for one bad row."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from gift.runtime.errors import InputError
+from gift.schemas.labels import canonical_label
+from gift.schemas.types import Evidence, Failure, Share
+from gift.transforms.elements import Annotation
+from gift.transforms.ingest.text.tables import Row
+from gift.transforms.ingest.text.times import parse_time
+
+MAX_TEXT = 8000
+
+
+class AnnotationFile(Struct, frozen=True):
+    format: str
+    uri: str
+    columns: dict[str, str] = {}
+
+
+class Corpus(Struct, frozen=True):
+    credit: str
+    licence: str | None
+
+    def annotation(self, media: str, **fields: Any) -> Annotation:
+        for name in ("question", "answer"):
+            if len(fields.get(name) or "") > MAX_TEXT:
+                raise InputError(f"the {name} is over {MAX_TEXT} characters long")
+        return Annotation(media=media, origin=self.credit, licence=self.licence, **fields)
+
+    def label(self, modality: Any, cue: str, label: str, **fields: Any) -> Evidence:
+        """It takes the times of its annotation's clip."""
+        credit: dict[str, Any] = {"origin": self.credit, "labelled_by": "corpus", "licence": self.licence}
+        return Evidence(0, 0, modality=modality, cue=cue, label=label, **credit, **fields)
+
+    def votes(self, modality: Any, counts: Mapping[str, float], **fields: Any) -> Evidence:
+        """An emotion with the raters' disagreement kept."""
+        total = sum(counts.values())
+        if total <= 0 or min(counts.values()) < 0:
+            raise InputError("it has no usable votes")
+        ranked = sorted(counts.items(), key=lambda vote: (-vote[1], vote[0]))
+        shares = [Share(canonical_label(label), round(count / total, 3)) for label, count in ranked if count]
+        top = shares[0]
+        return self.label(modality, "emotion", top.label, confidence=top.probability, distribution=shares, **fields)
+
+
+def each_row(
+    file: AnnotationFile, rows: Iterable[Row], convert: Callable[[Row], Annotation | None]
+) -> Iterator[Annotation | Failure]:
+    for row in rows:
+        try:
+            if annotation := convert(row):
+                yield annotation
+        except InputError as error:
+            yield Failure(file.uri, "import", f"{row.place}: {error}")
+
+
+def span_fields(start: object, end: object) -> dict[str, Any]:
+    begins, ends = parse_time(start), parse_time(end)
+    if ends is not None and ends <= (begins or 0):
+        raise InputError(f"the end ({ends:g} s) is not after the start ({begins or 0:g} s)")
+    return {"start": begins, "end": ends}

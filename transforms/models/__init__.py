@@ -1,1 +1,0 @@
-"""Fetching and running pretrained models."""

@@ -1,0 +1,1 @@
+"""Pretrained networks: arrays in, arrays out."""

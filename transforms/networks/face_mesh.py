@@ -1,0 +1,116 @@
+"""MediaPipe's face detector (BlazeFace, full range) and 468-point face mesh, run through LiteRT."""
+
+import threading
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from gift.runtime.errors import SetupError
+from gift.runtime.hub import locate
+
+_SIDE = 192
+_ANCHORS = (np.stack(np.meshgrid(np.arange(48), np.arange(48)), -1).reshape(-1, 2) + 0.5) * (_SIDE / 48)
+_RIGHT_EYE, _LEFT_EYE = 33, 263
+
+
+class Region(NamedTuple):
+    """A square in pixels, rotated by `angle` radians."""
+
+    x: float
+    y: float
+    size: float
+    angle: float = 0.0
+
+    def scaled(self, factor: float) -> "Region":
+        return self._replace(size=self.size * factor)
+
+    def distance(self, other: "Region") -> float:
+        """How far apart two faces are, in face widths."""
+        return float(np.hypot(self.x - other.x, self.y - other.y)) / max(self.size, other.size)
+
+    def transform(self, side: int) -> np.ndarray:
+        """The affine map from a crop of `side` pixels to the picture."""
+        cos, sin = np.cos(self.angle) * self.size / side, np.sin(self.angle) * self.size / side
+        half = side / 2
+        return np.array([[cos, -sin, self.x - half * (cos - sin)], [sin, cos, self.y - half * (sin + cos)]])
+
+    def crop(self, picture: np.ndarray, side: int, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+        oversample = max(1, round(self.size / side))  # Warping alone would alias a large face.
+        large = side * oversample
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        crop = cv2.warpAffine(picture, self.transform(large), (large, large), flags=flags, borderMode=border)
+        return cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def region_of(landmarks: np.ndarray) -> Region:
+    low, high = landmarks[:, :2].min(0), landmarks[:, :2].max(0)
+    across = landmarks[_LEFT_EYE] - landmarks[_RIGHT_EYE]
+    x, y = (low + high) / 2
+    return Region(float(x), float(y), float((high - low).max()), float(np.arctan2(across[1], across[0])))
+
+
+class FaceModels(threading.local):
+    """An interpreter holds its own buffers, so each thread gets its own."""
+
+    def __init__(self, name: str) -> None:
+        self._detector = _interpreter(locate(name), "face_detection_full_range*.tflite")
+        self._mesh = _interpreter(locate(name), "face_landmark.tflite")
+
+    def detect(self, picture: np.ndarray, *, tiled: bool) -> list[tuple[Region, float]]:
+        """Faces and their scores, best first. Tiles find faces too small for the detector's 192 pixels."""
+        height, width = picture.shape[:2]
+        longest = max(height, width)
+        found = self._detect_in(picture, Region(width / 2, height / 2, longest))
+        if tiled:
+            tile = longest * 0.4
+            for y in np.linspace(tile / 2, height - tile / 2, max(1, int(np.ceil(height / tile / 0.85)))):
+                for x in np.linspace(tile / 2, width - tile / 2, max(1, int(np.ceil(width / tile / 0.85)))):
+                    small = self._detect_in(picture, Region(x, y, tile))
+                    found += [(region, score) for region, score in small if region.size < tile / 4]
+        kept: list[tuple[Region, float]] = []
+        for region, score in sorted(found, key=lambda face: -face[1]):
+            if all(region.distance(other) > 0.6 for other, _ in kept):
+                kept.append((region, score))
+        return kept
+
+    def landmarks(self, picture: np.ndarray, face: Region) -> np.ndarray | None:
+        """[468, 3] points in pixels, or None where the mesh sees no face."""
+        region = face.scaled(1.5)
+        points, presence = _invoke(self._mesh, region.crop(picture, _SIDE) / np.float32(255))
+        if presence.item() < 0:
+            return None
+        points = points.reshape(-1, 3)
+        transform = region.transform(_SIDE)
+        flat = points[:, :2] @ transform[:, :2].T + transform[:, 2]
+        return np.column_stack([flat, points[:, 2] * region.size / _SIDE])
+
+    def _detect_in(self, picture: np.ndarray, view: Region) -> list[tuple[Region, float]]:
+        boxes, logits = _invoke(self._detector, view.crop(picture, _SIDE, cv2.BORDER_CONSTANT) / np.float32(127.5) - 1)
+        scores, scale = expit(logits.ravel()), view.size / _SIDE
+        faces = []
+        for index in np.flatnonzero(scores > 0.5):
+            box = boxes[0, index]
+            x, y = (box[:2] + _ANCHORS[index] - _SIDE / 2) * scale + (view.x, view.y)
+            tilt = np.arctan2(box[7] - box[5], box[6] - box[4])
+            faces.append((Region(float(x), float(y), float(box[2:4].max() * scale), float(tilt)), float(scores[index])))
+        return faces
+
+
+def _interpreter(folder: Path, pattern: str) -> Any:
+    from ai_edge_litert.interpreter import Interpreter
+
+    path = next(folder.glob(pattern), None)
+    if path is None:
+        raise SetupError(f"The face model folder {folder} has no {pattern}.")
+    interpreter = Interpreter(str(path), num_threads=1)
+    interpreter.allocate_tensors()
+    return interpreter
+
+
+def _invoke(interpreter: Any, image: np.ndarray) -> list[np.ndarray]:
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], image[None].astype(np.float32))
+    interpreter.invoke()
+    return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]

@@ -1,0 +1,41 @@
+"""Makes a model's 8-bit ONNX graphs once, and opens them for the CPU."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gift.runtime.devices import threads
+from gift.runtime.errors import SetupError
+from gift.runtime.hashing import digest
+from gift.runtime.thread_pool import lanes
+from gift.runtime.user_cache import cached_folder
+
+
+def exported(module: str, name: str, arguments: Sequence[object], *, key: object, hint: str = "") -> Path:
+    """The folder that `python -m MODULE NAME ARGUMENTS... FOLDER` fills."""
+
+    def fill(folder: Path) -> None:
+        # In a process of its own, so that the export's memory goes back to the system.
+        command = [sys.executable, "-m", module, name, *map(str, arguments), str(folder)]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GIFT_DEVICE": "cpu"})
+        if done.returncode:
+            cause = (done.stderr.strip() or "the export was killed").splitlines()[-1]
+            raise SetupError(f"Could not convert {name} to 8 bits: {cause} {hint}".strip())
+
+    return cached_folder(f"onnx/{digest(module, arguments, key)}", fill)
+
+
+def opened(graph: Path) -> Callable[..., list[np.ndarray]]:
+    """The graph as a function of arrays, on one lane's cores. Several threads may call it at once."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads() // lanes()
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle threads would starve other models.
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    names = [argument.name for argument in session.get_inputs()]
+    return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))

@@ -1,0 +1,1 @@
+"""Score: each frame's relevance to each question."""

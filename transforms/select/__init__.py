@@ -1,0 +1,1 @@
+"""Select: the choices that need the whole corpus."""

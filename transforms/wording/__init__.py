@@ -1,0 +1,1 @@
+"""English: how evidence is put into words, and how words name evidence."""
