@@ -11,10 +11,10 @@ from benchmarks import footage
 from fitting import labelled
 from gift.pipelines.plan import work_store
 from gift.runtime.hashing import digest
-from gift.runtime.hub import revision
 from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import FORMAT_VERSION, Clip, Manifest, Provenance, Record, Relevance
 from gift.transforms.embed.stage import embed_frames
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.shard.parquet import stage_rows

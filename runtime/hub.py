@@ -1,4 +1,4 @@
-"""Turns a model's name (a hub name, `name@revision`, a folder or a built-in) into files and a revision."""
+"""Turns a model's name (a hub name, `name@revision` or a folder) into files and a revision."""
 
 import functools
 import os
@@ -7,38 +7,17 @@ from pathlib import Path
 from gift.runtime.errors import SetupError
 from gift.runtime.hashing import checksum, digest
 from gift.runtime.user_cache import begin_fetch, cached_folder
-from gift.runtime.wheels import wheel_files
 
-_HEADS = Path(__file__).parents[1] / "transforms" / "perceive" / "heads"
-_WHEELS = {
-    "builtin:mediapipe": (
-        "mediapipe==0.10.21",
-        {
-            "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite": (
-                "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1"
-            ),
-            "mediapipe/modules/face_landmark/face_landmark.tflite": (
-                "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814"
-            ),
-        },
-    ),
-    "builtin:resemblyzer": (
-        "resemblyzer==0.1.4",
-        {"resemblyzer/pretrained.pt": "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"},
-    ),
-}
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors", "*.tflite", "pretrained.pt"]
 
 
 @functools.cache
 def locate(name: str) -> Path:
     """The folder with the model's files, fetched on first use and never again."""
-    if name in _WHEELS:
-        return wheel_files(*_WHEELS[name])
-    folder = _HEADS / name.removeprefix("builtin:") if name.startswith("builtin:") else Path(name).expanduser()
+    folder = Path(name).expanduser()
     if folder.is_dir():
         return folder
-    if name.startswith(("builtin:", "/", ".", "~")):
+    if name.startswith(("/", ".", "~")):
         raise SetupError(f"There is no model at {name}. Give a hub name or an existing folder.")
     pointer = cached_folder(f"hub/{digest(name)}", lambda new: (new / "path").write_text(_download(name))) / "path"
     if not Path(pointer.read_text()).is_dir():  # The hub's own cache was cleared.
@@ -49,15 +28,14 @@ def locate(name: str) -> Path:
 @functools.cache
 def revision(name: str) -> str:
     """What names these exact weights, in cache keys and in provenance."""
-    if name in _WHEELS:
-        return _WHEELS[name][0].replace("==", "@")
     folder = locate(name)
     if folder.parent.name == "snapshots":
         return f"{folder.parents[1].name.removeprefix('models--').replace('--', '/')}@{folder.name[:12]}"
-    return f"{name if name.startswith('builtin:') else folder.resolve().name}@{_content_digest(folder)}"
+    return f"{folder.resolve().name}@{content_digest(folder)}"
 
 
-def _content_digest(folder: Path) -> str:
+def content_digest(folder: Path) -> str:
+    """A digest of the files in `folder`, read again only when a size or a time changes."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
 
     def fill(entry: Path) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.shared import scratch
 from benchmarks.speed.corpora import QUESTIONS
 from gift.pipelines.settings import Settings
-from gift.runtime.hub import locate
 from gift.runtime.user_cache import cached_folder
+from gift.transforms.networks.catalogue import locate
 
 # The versions of torch and transformers are those of its `generic` extra.
 _JUICER = ["py-data-juicer==1.6.1", "torch==2.8.0", "transformers==4.57.1", "sentencepiece", "protobuf", "av"]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from gift.runtime.errors import UsageError
 from gift.runtime.hashing import digest
-from gift.runtime.hub import revision
 from gift.schemas.types import Provenance, Record, Relevance
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Question, Scored, Written
@@ -12,6 +11,7 @@ from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store, source_folder
 from gift.transforms.generate.composer import Composer
 from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.settings import EndpointSettings, GenerateSettings
 from gift.transforms.wording.phrases import has_several_speakers
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from gift.runtime.errors import SetupError
-from gift.runtime.hub import locate
+from gift.transforms.networks.catalogue import locate
 
 _SIDE = 192
 _ANCHORS = (np.stack(np.meshgrid(np.arange(48), np.arange(48)), -1).reshape(-1, 2) + 0.5) * (_SIDE / 48)

@@ -10,8 +10,8 @@ import torch
 from PIL import Image
 
 from gift.runtime.devices import device
-from gift.runtime.hub import locate
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
+from gift.transforms.networks.catalogue import locate
 from gift.transforms.networks.int8 import quantize
 
 

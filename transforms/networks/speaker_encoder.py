@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from gift.runtime.hub import locate
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.schemas.types import SAMPLE_RATE
+from gift.transforms.networks.catalogue import locate
 
 _WINDOW_FRAMES = 160  # GE2E was trained on 1.6 s of 40 linear mel bands, at -30 dBFS.
 

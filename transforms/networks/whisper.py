@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gift.runtime.hub import locate
 from gift.schemas.types import SAMPLE_RATE, Word
+from gift.transforms.networks.catalogue import locate
 from gift.transforms.networks.whisper_engine import Engine, Step
 
 _OPENING, _CLOSING = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"

@@ -10,9 +10,9 @@ import numpy as np
 
 from gift.runtime.devices import device
 from gift.runtime.errors import SetupError
-from gift.runtime.hub import locate, revision
 from gift.runtime.pretrained import load_pretrained
 from gift.transforms.networks import onnx_graphs
+from gift.transforms.networks.catalogue import locate, revision
 
 _EXPORT_VERSION = 1
 

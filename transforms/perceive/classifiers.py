@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from gift.runtime.errors import SetupError
-from gift.runtime.hub import locate, revision
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.schemas.labels import canonical_label
 from gift.schemas.types import SAMPLE_RATE, Share
+from gift.transforms.networks.catalogue import locate, revision
 from gift.transforms.perceive.head import Head
 
 Input = Literal["face", "voice", "text"]

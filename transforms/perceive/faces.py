@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gift.runtime.hub import revision
 from gift.schemas.types import Evidence, Span, Track
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Mouth, Perceived
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
 from gift.transforms.perceive.perceiver import Perceiver
 from gift.transforms.settings import FaceSettings

@@ -7,10 +7,10 @@ from typing import Any
 
 from PIL import Image
 
-from gift.runtime.hub import revision
 from gift.schemas.types import Evidence, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.perceive.perceiver import Perceiver
 from gift.transforms.settings import SceneSettings
 from gift.transforms.wording.terms import PERSONAL, labels_in

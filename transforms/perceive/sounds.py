@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from gift.runtime.hub import locate, revision
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.schemas.types import SAMPLE_RATE, Evidence, Span
 from gift.transforms.clip import ClipView
+from gift.transforms.networks.catalogue import locate, revision
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.perceive.perceiver import Perceiver
 from gift.transforms.settings import SoundSettings

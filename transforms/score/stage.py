@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gift.runtime.hub import revision
 from gift.runtime.text import plain_words
 from gift.schemas.types import Evidence, Relevance, Span, Timed
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Question, Scored, Utterance
 from gift.transforms.engine.stage import Stage
 from gift.transforms.networks import open_clip_loader
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.clip_towers import TextTower
 from gift.transforms.settings import EmbedSettings, ScoreSettings
 from gift.transforms.wording.terms import labels_in, labels_of, people_in, quotes_in, stems, times_in

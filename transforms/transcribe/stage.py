@@ -7,11 +7,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from gift.runtime.errors import SetupError
-from gift.runtime.hub import revision
 from gift.schemas.types import Span, Word
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Subtitles, Transcript
 from gift.transforms.engine.stage import Stage
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from gift.runtime.hub import revision
 from gift.runtime.text import plain_words
 from gift.schemas.types import Check, Record, Rejected
 from gift.schemas.validation import first_fault
@@ -13,6 +12,7 @@ from gift.transforms.clip import ClipView
 from gift.transforms.elements import Question, Verified, Written
 from gift.transforms.engine import model_cache
 from gift.transforms.engine.stage import Stage
+from gift.transforms.networks.catalogue import revision
 from gift.transforms.select.fingerprint import fingerprint
 from gift.transforms.settings import VerifySettings
 from gift.transforms.verify.entailed import Judge, free_sentences, unsupported
