@@ -22,8 +22,8 @@ from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
 
 _OPTIONAL: dict[str, tuple[Callable[[str], object], str, str]] = {
-    "s3://": (importlib.util.find_spec, "boto3", "install gift with its `aws` extra"),
-    "gs:// and Dataflow": (importlib.util.find_spec, "google_crc32c", "install gift with its `gcp` extra"),
+    "s3://": (importlib.util.find_spec, "s3fs", "install gift with its `aws` extra"),
+    "gs:// and Dataflow": (importlib.util.find_spec, "gcsfs", "install gift with its `gcp` extra"),
     "Flink: Java": (shutil.which, "java", "install Java 11 or 17"),
     "Flink: Maven": (shutil.which, "mvn", "install Maven"),
 }

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.shared import FORMATS, MEDIA
-from tests.servers import S3
+from tests.servers import GCS, S3, in_use
 from tests.synthetic import synthetic_dataset
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -41,10 +41,20 @@ def own_copy(synthetic, tmp_path):
 
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
-    with S3(tmp_path_factory.mktemp("s3")).running() as server, pytest.MonkeyPatch.context() as patch:
-        for name, value in server.environment.items():
-            patch.setenv(name, value)
+    with in_use(S3(tmp_path_factory.mktemp("s3"))) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def gcs(tmp_path_factory):
+    with in_use(GCS(tmp_path_factory.mktemp("gcs"))) as server:
+        yield server
+
+
+@pytest.fixture(scope="module", params=["s3", "gcs"])
+def bucket(request):
+    """Each object store in turn."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,11 @@ import json
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import httpx
+import pytest
 
 from gift.runtime.conda import conda_programs
 from gift.runtime.hub import locate
@@ -98,8 +100,24 @@ def _write_gguf(folder):
     writer.close()
 
 
-class S3:
-    """SeaweedFS with one bucket, `gift`."""
+class BucketServer:
+    """An object store with one bucket, at `root`. With `environment`, no client looks for credentials elsewhere."""
+
+    @contextlib.contextmanager
+    def cut_off(self):
+        """The server is frozen: every request hangs until it is back."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+
+class S3(BucketServer):
+    """SeaweedFS."""
+
+    root = "s3://gift"
+    endpoint_variable = "AWS_ENDPOINT_URL"
 
     def __init__(self, folder):
         self._folder, self._ports = folder, free_ports(8)
@@ -109,7 +127,7 @@ class S3:
 
     @contextlib.contextmanager
     def running(self):
-        import boto3
+        import botocore.session
 
         names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
         command = [conda_programs("seaweedfs") / "weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
@@ -124,15 +142,35 @@ class S3:
             command, self._folder / "weed.log", self.url, cwd=self._folder, env=self.environment
         ) as self.process:
             keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test", "region_name": "us-east-1"}
-            self.client = boto3.client("s3", endpoint_url=self.url, **keys)
+            self.client = botocore.session.Session().create_client("s3", endpoint_url=self.url, **keys)
             self.client.create_bucket(Bucket="gift")
             yield self
 
+
+class GCS(BucketServer):
+    """gcp-storage-emulator."""
+
+    root = "gs://gift"
+    endpoint_variable = "STORAGE_EMULATOR_HOST"
+
+    def __init__(self, folder):
+        self._folder, (self._port,) = folder, free_ports(1)
+        self.url = f"http://127.0.0.1:{self._port}"
+        self.environment = {"STORAGE_EMULATOR_HOST": self.url, "NO_GCE_CHECK": "true"}
+
     @contextlib.contextmanager
-    def cut_off(self):
-        """The server is frozen: every request hangs until it is back."""
-        self.process.send_signal(signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            self.process.send_signal(signal.SIGCONT)
+    def running(self):
+        command = [sys.executable, "-m", "gcp_storage_emulator", "start", "--in-memory", "--default-bucket=gift"]
+        command += ["--host=127.0.0.1", f"--port={self._port}"]
+        ready = f"{self.url}/storage/v1/b/gift"
+        with running(command, self._folder / "gcs.log", ready, cwd=self._folder) as self.process:
+            yield self
+
+
+@contextlib.contextmanager
+def in_use(server):
+    """Starts a bucket server, and points this process and its children at it."""
+    with server.running(), pytest.MonkeyPatch.context() as patch:
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        yield server

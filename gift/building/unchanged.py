@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Sequence
 from importlib import resources
 
-from apache_beam.io.filesystem import FileMetadata
 from msgspec import Struct
 
 from gift.pipelines.plan import Plan, work_store
@@ -52,7 +51,7 @@ def _outputs_stamp(out: str) -> str:
     return _stamp(file for file in storage.walk(out) if not file.path.startswith(own))
 
 
-def _stamp(files: Iterable[FileMetadata]) -> str:
+def _stamp(files: Iterable[storage.FileInfo]) -> str:
     running = hashlib.sha256()
     for file in files:
         running.update(ascii((file.path, file.size_in_bytes, file.last_updated_in_seconds)).encode())

@@ -1,0 +1,50 @@
+"""Dataflow's options and request, without reaching Google."""
+
+import json
+import socket
+
+import pytest
+
+from gift import GiftError, build
+from gift.api import make_plan
+from gift.building.run import dataflow_request
+from gift.pipelines.graph import clip_stages
+from gift.pipelines.plan import work_store
+
+DATAFLOW = [
+    "--project=my-lab",
+    "--region=us-central1",
+    "--temp_location=gs://lab/tmp",
+    "--sdk_container_image=lab/gift:1",
+]
+
+
+@pytest.mark.parametrize(
+    ("out", "options", "message"),
+    [("gs://lab/out", DATAFLOW[1:3], "--project.*--sdk_container_image"), ("out", DATAFLOW, "cannot reach")],
+)
+def test_dataflow_options_are_checked_first(out, options, message):
+    with pytest.raises(GiftError, match=message):
+        build("gs://lab/videos", out, runner="dataflow", beam_options=options)
+
+
+def test_dataflow_cannot_take_a_local_question_file(tmp_path):
+    (tmp_path / "q.csv").write_text("video,question\na,Why?\n")
+    with pytest.raises(GiftError, match="cannot reach .*q.csv"):
+        dataflow_request(make_plan("gs://lab/videos", tmp_path / "q.csv"), "gs://lab/out", "shard", DATAFLOW)
+
+
+@pytest.mark.models
+def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(monkeypatch):
+    plan, gpu = make_plan("gs://lab/videos"), "--accelerator=type:nvidia-l4;count:1;install-nvidia-driver"
+    clip_stages(plan.settings, work_store("gs://lab/out"), "shard")  # Fetches the models.
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it reached for the network"))
+    job = dataflow_request(plan, "gs://lab/out", "shard", [*DATAFLOW, gpu])
+    assert "my-lab" in json.dumps(json.loads(job.json()))
+    parts = job.proto_pipeline.components
+    on_gpu = {
+        name for name, place in parts.environments.items() if "beam:resources:accelerator:v1" in place.resource_hints
+    }
+    stages = {step.unique_name.split("/")[0] for step in parts.transforms.values() if step.environment_id in on_gpu}
+    assert stages == {"transcribe", "embed", "faces", "voice", "words", "sounds", "scene", "score"}
+    assert all(b"lab/gift:1" in place.payload for place in parts.environments.values())
