@@ -27,7 +27,7 @@ train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [
 	@$(BIN)/python $${PROCESSES:+-m torch.distributed.run --standalone --nproc-per-node "$$PROCESSES"} -m gift \
 		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
 
-test: $(READY) ## Run the tests, real models included
+test: $(READY) ## Run the tests; they fetch their models, ffmpeg, a voice and a browser
 	$(BIN)/pytest -m 'not flink' $(ARGS)
 
 test-fast: $(READY) ## Run the tests that need no model

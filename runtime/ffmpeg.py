@@ -18,6 +18,8 @@ _FORMATS = (
 GUARDS = {"protocol_whitelist": "file", "format_whitelist": _FORMATS}
 _OLDEST = (5, 1)
 _PROVIDED = "ffmpeg=7.1"
+_USE_PROVIDED = "conda-forge"
+_LONGEST_COMPLAINT = 300
 
 
 @functools.cache
@@ -28,7 +30,10 @@ def program(name: str) -> str:
 
 
 def installed_folder() -> Path | None:
+    """None where gift is to use its own."""
     chosen = os.environ.get("GIFT_FFMPEG")
+    if chosen == _USE_PROVIDED:
+        return None
     found = shutil.which("ffmpeg", path=chosen)
     if found and (Path(found).parent / "ffprobe").exists() and _is_recent(found):
         return Path(found).parent
@@ -41,11 +46,15 @@ def last_complaint(log: str, path: Path) -> str:
     """ffmpeg's reason, without its addresses and the path that the caller will name anyway."""
     if "not on whitelist" in log:
         return "it is not video, audio or an image (playlists are not followed)"
-    lines = [re.sub(r"\[[^\]]* @ 0x\w+\] ", "", line).replace(f"file:{path}: ", "") for line in log.splitlines()]
-    return "; ".join(list(dict.fromkeys(line.strip() for line in lines if line.strip()))[-2:])[:300]
+    log = re.sub(r"\[[^\]\n]* @ 0x\w+\] ", "", log).replace(f"file:{path}: ", "")
+    lines = [line.strip() for line in log.splitlines() if line.strip()]
+    distinct = list(dict.fromkeys(lines))
+    return "; ".join(distinct[-2:])[:_LONGEST_COMPLAINT]
 
 
 def _is_recent(path: str) -> bool:
     banner = subprocess.run([path, "-version"], capture_output=True, text=True).stdout
     version = re.match(r"ffmpeg version n?(\d+)\.(\d+)", banner)
-    return tuple(map(int, version.groups())) >= _OLDEST if version else banner.startswith("ffmpeg version")
+    if version is None:  # A build from git has a commit in place of a number.
+        return banner.startswith("ffmpeg version")
+    return (int(version[1]), int(version[2])) >= _OLDEST

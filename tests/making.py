@@ -1,13 +1,13 @@
 """Test media from ffmpeg's generators and a synthetic voice, and ways to run gift on it."""
 
+import functools
 import io
 import json
-import shutil
 import subprocess
 import sys
 
 import numpy as np
-import pytest
+import soundfile
 from click.testing import CliRunner
 from PIL import Image
 
@@ -23,6 +23,8 @@ from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
 
 GIFT = [sys.executable, "-m", "gift"]
+_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
+_SENTENCE_PAUSE = 0.4
 
 
 def ffmpeg(arguments, target, *more):
@@ -36,10 +38,23 @@ def pattern(target, seconds=2, tone=440):
 
 
 def speech(target, text):
-    if not shutil.which("espeak-ng"):
-        pytest.skip("espeak-ng, the synthetic voice, is not installed")
-    subprocess.run(["espeak-ng", "-s", "150", "-w", str(target), text], check=True)
+    """A WAV file of the text in a synthetic voice, the same every time, with a pause after each sentence."""
+    from piper import SynthesisConfig
+
+    voice = _voice()
+    rate, pieces = voice.config.sample_rate, []
+    for sentence in voice.synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0)):
+        pieces += [sentence.audio_float_array, np.zeros(int(_SENTENCE_PAUSE * rate))]
+    soundfile.write(target, np.concatenate(pieces), rate)
     return target
+
+
+@functools.cache
+def _voice():
+    from huggingface_hub import hf_hub_download
+    from piper import PiperVoice
+
+    return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", _VOICE + end) for end in (".onnx", ".onnx.json")))
 
 
 def clips_of(path, folder, *stages, annotations=(), **overrides):

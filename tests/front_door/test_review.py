@@ -2,12 +2,12 @@ import http.client
 import json
 
 import pytest
-from playwright.sync_api import expect
+from selenium.webdriver import Keys
 
 from gift import Dataset
 from gift.building.run import decisions_by_source
 from gift.review.ledger import Ledger
-from tests.browser import CHROMIUM, browsing, serving
+from tests.browser import browsing, serving
 from tests.synthetic import synthetic_dataset
 
 MARKUP = "<img src=x onerror=alert(1)> is what I said."
@@ -68,35 +68,31 @@ def test_half_a_line_from_a_crash_loses_nothing_else(tmp_path):
     assert list(Ledger(tmp_path).decisions) == ["a", "c"]
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 def test_reviewing_in_a_browser(tmp_path):
     synthetic_dataset(tmp_path, 6, lines=[MARKUP, "Nothing more to add."])
     with serving(tmp_path) as server, browsing(server.url) as page:
-        page.select_option("[name=task]", "change")
-        expect(page.locator("#about")).to_contain_text("change")
-        assert "<img src=x" in page.inner_text("#timeline") and page.locator("img[src=x]").count() == 0
-        expect(page.locator("#frames img")).to_have_count(8)
+        page.select("[name=task]", "change")
+        page.find("#about", "change")
+        assert "<img src=x" in page.find("#timeline").text and not page.evaluate("document.querySelector('img[src=x]')")
+        page.wait_for(lambda: len(page.all("#frames img")) == 8)
 
-        page.locator("#evidence button", has_text="face").last.click()
-        expect(page.locator("#box")).to_be_visible()
-        page.wait_for_function("() => document.querySelector('video').readyState > 1")
+        page.find("#evidence button", "face").click()
+        page.find("#box")
+        page.wait_for(lambda: page.evaluate("document.querySelector('video').readyState") > 1)
         assert 4.5 < page.evaluate("document.querySelector('video').currentTime") < 5.7
-        assert page.evaluate("document.querySelector('video').captureStream().getAudioTracks().length") == 1
+        assert page.evaluate("document.querySelector('video').mozHasAudio")
 
-        for key in "aru":
-            page.keyboard.press(key)
-        page.keyboard.press("e")
-        page.locator("textarea[name=response]").fill("A rare edit.")
-        page.keyboard.press("Control+Enter")
-        expect(page.locator("#response")).to_have_text("A rare edit.")
+        page.press("arue")
+        page.find("textarea[name=response]").clear()
+        page.find("textarea[name=response]").send_keys("A rare edit.", Keys.CONTROL, Keys.ENTER)
+        assert page.find("#response", "A rare edit.").text == "A rare edit."
         assert [decision.verdict for decision in Ledger(tmp_path).decisions.values()] == ["accepted", "edited"]
 
-        page.fill("[name=search]", "no such words")
-        expect(page.locator("#position")).to_have_text("No record matches.")
-        page.check("[name=sample]")
-        for key in "aaar":
-            page.keyboard.press(key)
-        expect(page.locator("#estimate")).to_have_text("75% true (95% interval 30% to 95%), from 4 drawn at random")
+        page.find("[name=search]").send_keys("no such words")
+        page.find("#position", "No record matches.")
+        page.find("[name=sample]").click()
+        page.press("aaar")
+        page.find("#estimate", "75% true (95% interval 30% to 95%), from 4 drawn at random")
 
-        page.set_viewport_size({"width": 390, "height": 800})
+        page.resize(390, 800)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

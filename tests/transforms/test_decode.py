@@ -103,6 +103,7 @@ def test_a_photo_is_turned_upright(tmp_path):
     assert pixels(clips_of(tmp_path / "100% photo%d.jpg", tmp_path)[0].decoded.frames[0]).shape == (80, 40, 3)
 
 
+@pytest.mark.models
 def test_long_speech_is_cut_in_pauses(tmp_path):
     text = "The committee will meet again on Thursday. Everybody should bring the report. " * 5
     path = speech(tmp_path / "talk.wav", text)
