@@ -1,6 +1,7 @@
 # A Beam worker with gift, ffmpeg and the default models. From the repository's root:
-#   docker build -f docker/Dockerfile --target cpu -t IMAGE .      (or --target gpu)
+#   docker build --platform linux/amd64 -f docker/Dockerfile --target cpu -t IMAGE .      (or --target gpu)
 # Python's and Beam's versions must be the launcher's.
+# Keep keys out of the image: workers read them with --worker_secret (docs/scale.md).
 FROM apache/beam_python3.11_sdk:2.77.0 AS beam
 
 FROM python:3.11-slim-bookworm AS cpu

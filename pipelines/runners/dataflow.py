@@ -15,6 +15,8 @@ _REQUIRED = {
 }
 # One Python process a machine: each would load its own models. Its few threads take turns at them.
 _DEFAULTS = {"machine_type": "n2-standard-4", "disk_size_gb": "100", "number_of_worker_harness_threads": "2"}
+# What a step needs with no model. A stage that has models asks for more, and the larger hint holds.
+_LEAST_MEMORY = "--resource_hints=min_ram=4GB"
 _FIXED = ["--sdk_location=container", "--experiments=no_use_multiple_sdk_containers"]
 
 
@@ -27,12 +29,11 @@ def dataflow_options(arguments: Sequence[str]) -> list[str]:
         if not given.get(name, "gs://").startswith("gs://"):
             raise UsageError(f"--{name} must be a gs:// folder, not {given[name]}.")
     if given.get("accelerator") and not given["accelerator"].startswith("type:"):
-        raise UsageError("--accelerator is written as type:nvidia-l4;count:1;install-nvidia-driver")
-    # With a GPU, Dataflow picks the machine that fits each stage's hint.
-    defaults = {
-        name: value for name, value in _DEFAULTS.items() if not (name == "machine_type" and given.get("accelerator"))
-    }
-    return [*(f"--{name}={value}" for name, value in defaults.items() if name not in given), *_FIXED, *arguments]
+        raise UsageError("--accelerator is written as type:nvidia-l4;count:1;install-nvidia-driver:latest")
+    defaults = {name: value for name, value in _DEFAULTS.items() if name not in given}
+    if given.get("accelerator"):  # Dataflow then picks the machine that fits each stage's hints.
+        defaults.pop("machine_type", None)
+    return [*(f"--{name}={value}" for name, value in defaults.items()), _LEAST_MEMORY, *_FIXED, *arguments]
 
 
 def described(job: Any) -> Any:

@@ -6,6 +6,7 @@ Beam's own pool listens on every interface, and gives its workers none of the pi
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -17,21 +18,28 @@ from typing import Any
 import grpc
 from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 
+from gift.pipelines.runners.worker_secrets import load_secrets_here
 from gift.runtime import storage
-from gift.runtime.devices import threads
+
+_STATE_CACHE_BYTES = 100 << 20
 
 
 class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
     def __init__(self, folder: Path, workers: int, options: Sequence[str]) -> None:
-        self._folder, self._options = folder, options
-        self._environment = os.environ | {"OMP_NUM_THREADS": str(max(1, threads() // workers))}
+        self._folder = folder
+        self._workers = workers
+        self._options = options
+        self._gpus = visible_gpus()
+        self._gpu_of: dict[str, str] = {}
+        self._lock = threading.Lock()
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def StartWorker(self, request: Any, context: Any) -> Any:
+        # -P keeps the current folder off the path, so a worker runs the installed package.
+        command = [sys.executable, "-P", "-m", __name__, request.control_endpoint.url, request.worker_id]
+        environment = self._environment(request.worker_id)
         with (self._folder / "workers.log").open("ab") as log:
-            # -P keeps the current folder off the path, so a worker runs the installed package.
-            command = [sys.executable, "-P", "-m", __name__, request.control_endpoint.url, request.worker_id]
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=self._environment)
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
         assert process.stdin
         process.stdin.write(json.dumps(list(self._options)).encode() + b"\n")  # Not in argv: they may hold keys.
         process.stdin.flush()
@@ -46,11 +54,36 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
         if process := self.processes.pop(worker_id, None):
             with process:
                 process.kill()
+        with self._lock:
+            self._gpu_of.pop(worker_id, None)
+
+    def _environment(self, worker_id: str) -> dict[str, str]:
+        """Each worker takes its share of the machine's cores and memory, and the GPU that has the fewest."""
+        environment = os.environ | {"GIFT_WORKERS": str(self._workers)}
+        if self._gpus:
+            with self._lock:
+                gpu = min(self._gpus, key=list(self._gpu_of.values()).count)
+                self._gpu_of[worker_id] = gpu
+            environment["CUDA_VISIBLE_DEVICES"] = gpu
+        return environment
+
+
+def visible_gpus() -> list[str]:
+    """The GPUs to deal out, as CUDA_VISIBLE_DEVICES names them. None, where GIFT_DEVICE has made the choice."""
+    if os.environ.get("GIFT_DEVICE", "cuda") not in ("cuda", ""):
+        return []
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return chosen.replace(",", " ").split()
+    if not shutil.which("nvidia-smi"):
+        return []
+    listed = subprocess.run(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
+    return listed.stdout.split() if listed.returncode == 0 else []
 
 
 @contextlib.contextmanager
 def worker_pool(folder: Path, workers: int, options: Sequence[str]) -> Iterator[str]:
     """Gives the pool's address."""
+    load_secrets_here(options)
     pool, server = _Pool(folder, workers, options), grpc.server(ThreadPoolExecutor(4))
     beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server(pool, server)
     port = server.add_insecure_port("127.0.0.1:0")
@@ -72,7 +105,7 @@ def _work(control: str, worker_id: str) -> None:
 
     storage.configure(json.loads(sys.stdin.readline()))
     threading.Thread(target=end_with_the_launcher, daemon=True).start()
-    SdkHarness(control, worker_id=worker_id, state_cache_size=100 << 20).run()
+    SdkHarness(control, worker_id=worker_id, state_cache_size=_STATE_CACHE_BYTES).run()
 
 
 if __name__ == "__main__":

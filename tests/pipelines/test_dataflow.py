@@ -10,6 +10,8 @@ from gift.api import make_plan
 from gift.building.run import dataflow_request
 from gift.pipelines.graph import clip_stages
 from gift.pipelines.plan import work_store
+from gift.runtime.storage import flags
+from tests.servers import KEY
 
 DATAFLOW = [
     "--project=my-lab",
@@ -36,7 +38,7 @@ def test_dataflow_cannot_take_a_local_question_file(tmp_path):
 
 @pytest.mark.models
 def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(monkeypatch):
-    plan, gpu = make_plan("gs://lab/videos"), "--accelerator=type:nvidia-l4;count:1;install-nvidia-driver"
+    plan, gpu = make_plan("gs://lab/videos"), "--accelerator=type:nvidia-l4;count:1;install-nvidia-driver:latest"
     clip_stages(plan.settings, work_store("gs://lab/out"), "shard")  # Fetches the models.
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it reached for the network"))
     job = dataflow_request(plan, "gs://lab/out", "shard", [*DATAFLOW, gpu])
@@ -48,3 +50,18 @@ def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(
     stages = {step.unique_name.split("/")[0] for step in parts.transforms.values() if step.environment_id in on_gpu}
     assert stages == {"transcribe", "embed", "faces", "voice", "words", "sounds", "scene", "score"}
     assert all(b"lab/gift:1" in place.payload for place in parts.environments.values())
+    assert all(
+        int(place.resource_hints["beam:resources:min_ram_bytes:v1"]) >= 4e9 for place in parts.environments.values()
+    )
+
+
+def test_no_key_reaches_the_request(monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it reached for the network"))
+    monkeypatch.setattr(flags, "_current", flags.S3Flags())
+    for variable in ("GIFT_API_KEY", "HF_TOKEN", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(variable, KEY)
+    source = "GIFT_API_KEY=projects/my-lab/secrets/chat/versions/latest"
+    options = [*DATAFLOW, f"--worker_secret={source}", "--s3_secret_access_key", KEY, f"--s3_session_token={KEY}"]
+    job = dataflow_request(make_plan("gs://lab/videos"), "gs://lab/out", "decode", options)
+    assert source in job.json() and "worker_startup" in job.json()
+    assert KEY not in job.json() and KEY.encode() not in job.proto_pipeline.SerializeToString()

@@ -8,13 +8,17 @@ import sys
 import time
 from pathlib import Path
 
+import apache_beam as beam
 import psutil
 import pytest
 
 from gift import Dataset, build
 from gift.demo import demo_corpus
 from gift.integrity import find_faults
+from gift.pipelines.runners import open_runner, run_pipeline
 from gift.runtime import storage
+from gift.runtime.errors import UsageError
+from gift.runtime.storage import flags
 from tests.making import ffmpeg
 from tests.servers import wait_until
 
@@ -82,12 +86,14 @@ def test_flink_gives_the_local_records_after_a_killed_worker_and_frozen_storage(
         )
 
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(wheel_site)}, "stdout": subprocess.PIPE}
-    with psutil.Popen(command, **options) as run:
+    with psutil.Popen(command, stderr=subprocess.PIPE, **options) as run:
         wait_until(lambda: has("decode"), 600)
         workers = [child for child in run.children() if "gift.pipelines.runners.worker_pool" in child.cmdline()]
         assert len(workers) == 2
         workers[0].kill()
-        assert run.wait(300) == 1 and not storage.exists("s3://gift/out/manifest.json")
+        told = run.communicate(timeout=300)[1].decode()
+    assert run.returncode == 1 and not storage.exists("s3://gift/out/manifest.json")
+    assert "a worker may have been killed" in told.splitlines()[-1] and "Traceback" not in told
     with psutil.Popen(command, **options) as run:
         wait_until(lambda: has("embed"), 600)
         with s3.cut_off():
@@ -103,3 +109,19 @@ def test_flink_gives_the_local_records_after_a_killed_worker_and_frozen_storage(
     for stage, name in [("verify", "clips"), ("verify", "media_ms"), ("ingest", "failures"), ("ingest", "sources")]:
         assert counted[stage][name] == local.stages[stage][name]
     assert len({pid for pid, name, _ in taken if name == "long.mp4"}) == 2
+
+
+def test_flinks_workers_take_the_s3_flags_and_their_error_comes_back_whole(s3, monkeypatch):
+    def wire(pipeline):
+        def refuse(uri):
+            raise UsageError(f"It holds {storage.read(uri).decode()}.")
+
+        _ = pipeline | beam.Create(["s3://gift/greeting"]) | beam.Map(refuse)
+
+    storage.write("s3://gift/greeting", b"hello")
+    monkeypatch.setattr(flags, "_current", flags.S3Flags())
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    with open_runner("flink", ["--s3_access_key_id=test", "--s3_secret_access_key=test", "--parallelism=1"]) as runner:
+        assert not runner.options.get_all_options()["s3_secret_access_key"]
+        with pytest.raises(UsageError, match=r"^It holds hello\.$"):
+            run_pipeline(runner, wire)
