@@ -15,3 +15,11 @@ class SetupError(GiftError):
 
 class InputError(GiftError):
     """One input cannot be used; the rest of the run goes on."""
+
+
+class BugError(GiftError):
+    """Code failed in a way that no input should cause, so the run must stop."""
+
+
+class DamagedEntry(SetupError):
+    """A cached result is not what its header says. A build clears such results and goes on."""

@@ -6,16 +6,19 @@ traceback inside as Python prints it. Only that traceback is read.
 
 import errno
 import logging
+import re
+import signal
 import sqlite3
 from collections.abc import Iterator
 
-from gift.runtime.errors import GiftError, SetupError
+from gift.runtime.errors import BugError, GiftError, SetupError
 
 RERUN = "Finished work is cached; run again to go on."
 _DISK_FULL = f"A disk filled up. Free some space, or set TMPDIR. {RERUN}"
-_NO_MEMORY = f"A worker ran out of memory. Give it more, or run fewer at once. {RERUN}"
+_USE_LESS_MEMORY = "Lower resources.memory_gb, run fewer workers, or use a larger machine."
+_NO_MEMORY = f"A worker ran out of memory. {_USE_LESS_MEMORY} {RERUN}"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
-_TRACEBACK = "Traceback (most recent call last):"
+_FRAMES = re.compile(r"Traceback \(most recent call last\):\n(?:[ \t].*\n)+")
 _STEP_NOTE = " [while running '"  # Beam's SDK adds this to a step's error, on every runner.
 _LONGEST_CAUSE = 400
 _log = logging.getLogger("gift")
@@ -31,7 +34,18 @@ def local_error(error: BaseException) -> BaseException:
         return SetupError(_DISK_FULL)
     if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode == sqlite3.SQLITE_FULL:
         return SetupError(_DISK_FULL)
-    return error
+    if isinstance(error, GiftError) or not isinstance(error, Exception):
+        return error
+    bug = _bug(f"{type(error).__name__}: {error}")
+    bug.__cause__ = error
+    return bug
+
+
+def killed_error(cause: signal.Signals) -> GiftError:
+    """For a worker process that a signal ended."""
+    if cause == signal.SIGKILL:
+        return SetupError(f"A worker was killed, most likely for lack of memory. {_USE_LESS_MEMORY} {RERUN}")
+    return SetupError(f"A worker was ended by {cause.name}. {RERUN}")
 
 
 def submission_error(error: Exception) -> GiftError:
@@ -42,7 +56,7 @@ def submission_error(error: Exception) -> GiftError:
 def remote_error(report: str) -> GiftError:
     """`report` is what the runner says of the failed job."""
     _log.info("The job failed:\n%s", report)
-    if _TRACEBACK not in report:
+    if not _FRAMES.search(report.partition(_STEP_NOTE)[0]):
         return SetupError(
             f"The job failed with no error from gift; a worker may have been killed, or run out of memory. {RERUN} "
             f"The runner says: {_one_line(report)}"
@@ -58,17 +72,21 @@ def remote_error(report: str) -> GiftError:
         return SetupError(_NO_MEMORY)
     if original.startswith(tuple(f"OSError: [Errno {number}]" for number in _NO_ROOM)):
         return SetupError(_DISK_FULL)
-    return GiftError(f"A worker failed with {_one_line(original)}. `gift -v` shows its traceback. {RERUN}")
+    return _bug(original)
+
+
+def _bug(raised: str) -> BugError:
+    return BugError(f"A worker failed with {_one_line(raised)}. `gift -v` shows its traceback. {RERUN}")
 
 
 def _last_exception(report: str) -> str:
-    """`Name: message`, which follows the indented frames of the last traceback."""
-    lines = report.rpartition(_TRACEBACK)[2].splitlines()
-    start = next((number for number, line in enumerate(lines) if line[:1].strip()), None)
-    if start is None:
-        return "an error whose traceback was cut short"
-    whole, has_note, _ = "\n".join(lines[start:]).partition(_STEP_NOTE)
-    return whole if has_note else lines[start]
+    """`Name: message` of the error that ended the worker's step."""
+    told, has_note, _ = report.partition(_STEP_NOTE)
+    endings = [told[found.end() :] for found in _FRAMES.finditer(told)]
+    if not has_note:  # Nothing then marks where the message ends, and the runner's own words go on.
+        return endings[-1].partition("\n")[0]
+    # A message may itself quote a traceback. The whole of it is told twice: by the error, and by Beam's copy.
+    return next((ending for ending in endings if told.count(ending) > 1), endings[-1])
 
 
 def _subclasses(kind: type[GiftError]) -> Iterator[type[GiftError]]:

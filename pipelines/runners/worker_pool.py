@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -18,8 +19,10 @@ from typing import Any
 import grpc
 from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 
+from gift.pipelines.runners.worker_errors import killed_error
 from gift.pipelines.runners.worker_secrets import load_secrets_here
 from gift.runtime import storage
+from gift.runtime.errors import GiftError
 
 _STATE_CACHE_BYTES = 100 << 20
 
@@ -32,7 +35,8 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
         self._gpus = visible_gpus()
         self._gpu_of: dict[str, str] = {}
         self._lock = threading.Lock()
-        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self.killed_by: signal.Signals | None = None
 
     def StartWorker(self, request: Any, context: Any) -> Any:
         # -P keeps the current folder off the path, so a worker runs the installed package.
@@ -43,15 +47,21 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
         assert process.stdin
         process.stdin.write(json.dumps(list(self._options)).encode() + b"\n")  # Not in argv: they may hold keys.
         process.stdin.flush()
-        self.processes[request.worker_id] = process
+        self._processes[request.worker_id] = process
         return beam_fn_api_pb2.StartWorkerResponse()
 
     def StopWorker(self, request: Any, context: Any) -> Any:
-        self.stop(request.worker_id)
+        self._stop(request.worker_id)
         return beam_fn_api_pb2.StopWorkerResponse()
 
-    def stop(self, worker_id: str) -> None:
-        if process := self.processes.pop(worker_id, None):
+    def stop_all(self) -> None:
+        for worker_id in list(self._processes):
+            self._stop(worker_id)
+
+    def _stop(self, worker_id: str) -> None:
+        if process := self._processes.pop(worker_id, None):
+            if (status := process.poll()) and status < 0:
+                self.killed_by = signal.Signals(-status)
             with process:
                 process.kill()
         with self._lock:
@@ -82,7 +92,7 @@ def visible_gpus() -> list[str]:
 
 @contextlib.contextmanager
 def worker_pool(folder: Path, workers: int, options: Sequence[str]) -> Iterator[str]:
-    """Gives the pool's address."""
+    """Gives the pool's address. It reports a killed worker, of which Flink sees only a broken connection."""
     load_secrets_here(options)
     pool, server = _Pool(folder, workers, options), grpc.server(ThreadPoolExecutor(4))
     beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server(pool, server)
@@ -90,10 +100,14 @@ def worker_pool(folder: Path, workers: int, options: Sequence[str]) -> Iterator[
     server.start()
     try:
         yield f"127.0.0.1:{port}"
+    except GiftError as error:
+        pool.stop_all()
+        if pool.killed_by:
+            raise killed_error(pool.killed_by) from error
+        raise
     finally:
         server.stop(0).wait()
-        for worker_id in list(pool.processes):
-            pool.stop(worker_id)
+        pool.stop_all()
 
 
 def _work(control: str, worker_id: str) -> None:

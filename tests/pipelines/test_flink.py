@@ -93,7 +93,7 @@ def test_flink_gives_the_local_records_after_a_killed_worker_and_frozen_storage(
         workers[0].kill()
         told = run.communicate(timeout=300)[1].decode()
     assert run.returncode == 1 and not storage.exists("s3://gift/out/manifest.json")
-    assert "a worker may have been killed" in told.splitlines()[-1] and "Traceback" not in told
+    assert "A worker was killed, most likely for lack of memory" in told.splitlines()[-1] and "Traceback" not in told
     with psutil.Popen(command, **options) as run:
         wait_until(lambda: has("embed"), 600)
         with s3.cut_off():

@@ -9,7 +9,7 @@ import pytest
 from apache_beam.runners.dataflow.dataflow_runner import DataflowRuntimeException
 
 from gift.pipelines.runners import Runner, open_runner, run_pipeline
-from gift.runtime.errors import GiftError, InputError, SetupError, UsageError
+from gift.runtime.errors import BugError, DamagedEntry, GiftError, InputError, SetupError, UsageError
 from gift.runtime.user_cache import NotFetched
 from gift.transforms.engine.shuffle import Shuffler
 
@@ -61,9 +61,12 @@ everywhere = pytest.mark.parametrize("wording", [None, FLINK, DATAFLOW], ids=["l
 
 
 @everywhere
-@pytest.mark.parametrize("kind", [GiftError, SetupError, UsageError, InputError, NotFetched])
+@pytest.mark.parametrize("kind", [GiftError, SetupError, UsageError, InputError, BugError, DamagedEntry, NotFetched])
 def test_an_error_keeps_its_class_and_its_message(kind, wording):
-    message = "No model at C:\\x [1]: gift.runtime.errors.UsageError: is quoted.\nA second line."
+    message = (
+        "No model at C:\\x [1]. No space left on device, said the converter:\n"
+        'Traceback (most recent call last):\n  File "a.py", line 1\ngift.runtime.errors.UsageError: is only quoted.'
+    )
     error = error_of(failing(lambda: kind(message)), wording)
     assert (type(error), str(error)) == (kind, message)
 
@@ -82,7 +85,7 @@ def test_a_full_disk_and_lack_of_memory_are_the_set_ups_fault(make_error, messag
 def test_a_bug_is_not_mistaken_for_the_error_before_it_and_its_traceback_is_logged(wording, caplog):
     with caplog.at_level(logging.INFO, "gift"):
         error = error_of(failing(lambda: ZeroDivisionError("no frames")), wording)
-    assert type(error) is (GiftError if wording else ZeroDivisionError)
+    assert type(error) is BugError
     assert "no frames" in str(error) and "earlier" not in str(error) and "\n" not in str(error)
     assert "in fail" in "".join(caplog.handler.format(record) for record in caplog.records if record.name == "gift")
 
@@ -93,3 +96,8 @@ def test_a_lost_worker_is_one_clear_line(wording):
     with open_runner("local", []) as local, pytest.raises(SetupError, match="killed.*run again.*lost contact") as lost:
         run_pipeline(Runner(local.options, engine, Shuffler()), lambda pipeline: pipeline | beam.Impulse())
     assert "\n" not in str(lost.value)
+
+
+def test_ctrl_c_in_a_step_stays_ctrl_c():
+    with open_runner("local", []) as runner, pytest.raises(KeyboardInterrupt):
+        run_pipeline(runner, failing(KeyboardInterrupt))

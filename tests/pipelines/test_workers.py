@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import socket
 import subprocess
 import sys
 
@@ -17,7 +19,7 @@ from gift.pipelines.runners.options import for_remote_workers
 from gift.pipelines.runners.worker_pool import visible_gpus, worker_pool
 from gift.pipelines.runners.worker_secrets import RequireKey
 from gift.runtime.errors import SetupError, UsageError
-from tests.servers import KEY, free_ports
+from tests.servers import KEY, free_ports, wait_until
 
 # What Beam's container does before a worker takes any work.
 REMOTE_WORKER = """
@@ -89,6 +91,37 @@ def test_the_pools_workers_know_their_number_and_spread_over_the_gpus(tmp_path, 
     assert all(own["GIFT_WORKERS"] == "3" and "OMP_NUM_THREADS" not in own for own in given.values())
     monkeypatch.setenv("GIFT_DEVICE", "cuda:1")
     assert visible_gpus() == []
+
+
+def test_a_machine_with_no_gpu_or_no_working_driver_has_none_to_deal(tmp_path, monkeypatch):
+    for name in ("GIFT_DEVICE", "CUDA_VISIBLE_DEVICES"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert visible_gpus() == []
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'No devices were found'; exit 6")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    assert visible_gpus() == []
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [(signal.SIGKILL, "killed, most likely for lack of memory"), (signal.SIGTERM, "by SIGTERM"), (None, "^Failed.$")],
+)
+def test_the_pool_says_what_ended_a_worker(ending, message, tmp_path):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pytest.raises(SetupError, match=message),
+        worker_pool(tmp_path, 1, []) as address,
+        grpc.insecure_channel(address) as channel,
+    ):
+        control = endpoints_pb2.ApiServiceDescriptor(url=f"127.0.0.1:{silent.getsockname()[1]}")
+        request = beam_fn_api_pb2.StartWorkerRequest(worker_id="a", control_endpoint=control)
+        beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolStub(channel).StartWorker(request)
+        if ending:
+            (worker,) = (child for child in psutil.Process().children() if control.url in child.cmdline())
+            worker.send_signal(ending)
+            wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE)
+        raise SetupError("Failed.")
 
 
 @pytest.mark.parametrize(("takes_hints", "kinds_of_worker"), [(True, 3), (False, 1)])
