@@ -7,7 +7,7 @@ READY := .venv/.ready
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES
 
-.PHONY: help dataset train test test-fast test-flink check lint bench heads screenshot lock
+.PHONY: help dataset train test test-fast test-flink check lint bench heads schemas screenshot lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
@@ -52,6 +52,9 @@ bench: $(READY) ## Time gift beside a plain script and Data-Juicer; needs the re
 
 heads: $(READY) ## Fit the built-in face, voice and word heads again
 	$(BIN)/python -m fitting.heads
+
+schemas: $(READY) ## Write the JSON Schemas again from the types
+	$(BIN)/python -m gift.schemas.json_schemas
 
 screenshot: $(READY) ## Make the README's picture from the demo corpus
 	$(BIN)/gift build demo: --out out/demo

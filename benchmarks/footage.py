@@ -3,15 +3,16 @@
 import subprocess
 from pathlib import Path
 
-from benchmarks.shared import MEDIA, scratch
+from benchmarks.shared import scratch
 from gift.pipelines.settings import Settings
 from gift.runtime.ffmpeg import program
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
-from gift.transforms.engine.stage import CachedStage
+from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
+from tests.shared_data import MEDIA
 
 # file: (what a question calls it, what an answer says of it)
 FITTING = {

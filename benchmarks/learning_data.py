@@ -103,7 +103,7 @@ def _rows(split: str, tower: ImageTower, sizes: tuple[int, ...]) -> list:
     photos, sounds, pool, joints, samplers = sizes
     composer, faces, voices = _Composer(split, tower), _faces(split), _voices(split, sounds)
     described = footage.FITTING if split == "train" else footage.HELD_OUT
-    scenes = {name: footage.whole_clip(footage.video(name)).decoded.frames[4::8] for name in described}
+    scenes = {name: footage.whole_clip(footage.video(name)).frames[4::8] for name in described}
 
     for label in EMOTIONS:
         for face in faces[label][:photos]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from benchmarks import footage
-from benchmarks.shared import MEDIA, print_table
+from benchmarks.shared import print_table
 from fitting import heads, labelled
 from gift.pipelines.settings import Settings
 from gift.runtime.statistics import proportion
@@ -16,6 +16,7 @@ from gift.transforms.perceive.head import Head
 from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.voice import Voice
 from gift.transforms.transcribe.stage import Transcribe
+from tests.shared_data import MEDIA
 
 SOUNDS = {"crowd.mp3": "applause", "laughter.mp3": "laughter", "music-jazz.ogg": "music", "music-trumpet.ogg": "music"}
 SOUNDS |= {"rain.mp3": "running water", "silence.wav": None}

@@ -10,13 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks import footage
-from benchmarks.shared import MEDIA, print_table
+from benchmarks.shared import print_table
 from gift.pipelines.settings import Settings
 from gift.runtime.statistics import mean_of
 from gift.transforms.embed.stage import embed_frames
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.score.stage import Scene, Scorer, select_frames
 from gift.transforms.transcribe.stage import Transcribe
+from tests.shared_data import MEDIA
 
 # Model-labelled questions on what each passage says; none quotes it. The scorer was tuned on the first set alone.
 TUNING = {
@@ -39,7 +40,7 @@ _STRETCH = 10.0
 
 
 def eight_frames(name):
-    frames = footage.whole_clip(footage.video(name)).decoded.frames
+    frames = footage.whole_clip(footage.video(name)).frames
     return [frames[(2 * at + 1) * len(frames) // 16] for at in range(8)]
 
 

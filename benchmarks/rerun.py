@@ -2,7 +2,8 @@
 
 import shutil
 
-from benchmarks.shared import MEDIA, print_table, scratch, timed_build
+from benchmarks.shared import print_table, scratch, timed_build
+from tests.shared_data import MEDIA
 
 if __name__ == "__main__":
     rows = []

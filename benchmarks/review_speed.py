@@ -15,7 +15,7 @@ from gift.runtime.hashing import digest
 from gift.transforms.shard.parquet import stage_rows
 from gift.transforms.shard.publish import publish
 from tests.browser import serving
-from tests.synthetic import synthetic_dataset
+from tests.synthetic.datasets import synthetic_dataset
 
 RECORDS, LIMIT = 100_000, 0.3
 

@@ -21,7 +21,7 @@ from gift.settings import resolve
 from gift.transforms.elements import Perceived, Transcript, Verified
 from gift.transforms.engine.store import source_folder
 from gift.transforms.ingest.splits import choose_split
-from tests.synthetic import shard_and_publish, verified_clips
+from tests.synthetic.datasets import shard_and_publish, verified_clips
 
 _TASKS = ("face", "manner", "descriptive")
 

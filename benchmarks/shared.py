@@ -1,16 +1,11 @@
-"""Where the real test data lies, and where a benchmark may write."""
+"""Where a benchmark may write, and how it times and prints."""
 
-import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 from gift.runtime.user_cache import cache_root
-
-SHARED = Path(os.environ.get("GIFT_SHARED") or Path(__file__).resolve().parents[2] / "shared")
-MEDIA = SHARED / "media"
-FORMATS = SHARED / "formats"
 
 
 def scratch(name: str) -> Path:

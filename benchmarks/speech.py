@@ -7,9 +7,10 @@ import jiwer
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
 from benchmarks import footage
-from benchmarks.shared import MEDIA, print_table
+from benchmarks.shared import print_table
 from gift.pipelines.settings import Settings
 from gift.transforms.transcribe.stage import Transcribe
+from tests.shared_data import MEDIA
 
 
 def references():

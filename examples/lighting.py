@@ -10,7 +10,6 @@ import gift
 
 class Lighting(gift.Perceiver):
     name = "lighting"
-    needs = ("decode",)
 
     def perceive(self, clip: Any, models: None) -> Iterator[gift.Evidence]:
         """`models` is whatever a `load` method returns; this perceiver needs none."""

@@ -12,11 +12,12 @@ import soundfile
 from scipy import signal
 from tqdm import tqdm
 
-from benchmarks.shared import FORMATS, MEDIA, scratch
-from gift.runtime.thread_pool import lanes
+from benchmarks.shared import scratch
+from gift.runtime import thread_pool
 from gift.transforms.networks.face_mesh import FaceModels, Region, region_of
 from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.perceive.features import FaceFeatures, FaceView, VoiceFeatures
+from tests.shared_data import FORMATS, MEDIA
 
 FACE_ENCODER = "google/siglip-base-patch16-224"
 VOICE_ENCODER = "openai/whisper-small"
@@ -56,7 +57,7 @@ def faces(part: str) -> dict[str, np.ndarray]:
             x = np.full(776, np.nan) if points is None else features([FaceView.of(picture, points)])[0]
             return {"x": x, "label": label}
 
-        with ThreadPoolExecutor(lanes()) as pool:
+        with ThreadPoolExecutor(thread_pool.width()) as pool:
             yield from pool.map(row, *zip(*fer_pictures(part), strict=True))
 
     return _stored(f"faces-{part}", rows)

@@ -16,7 +16,8 @@ _HOMES = {
     "Dataset": "gift.schemas.dataset",
     "Evidence": "gift.schemas.types",
     "GiftError": "gift.runtime.errors",
-    "Perceiver": "gift.transforms.perceive.perceiver",
+    "InputError": "gift.runtime.errors",
+    "Perceiver": "gift.transforms.perceive.custom",
 }
 __all__ = list(_HOMES)
 

@@ -8,16 +8,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
-import psutil
 from msgspec import Struct
 
-from gift.pipelines.graph import stages_until
+from gift.pipelines.clip_stages import stages_until
 from gift.pipelines.settings import Settings
-from gift.runtime import ffmpeg
-from gift.runtime.devices import device, threads
+from gift.runtime import ffmpeg, resources
+from gift.runtime.devices import device
 from gift.runtime.errors import GiftError
 from gift.runtime.user_cache import NotFetched, cache_root, without_fetching
-from gift.transforms.engine import model_cache
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
 
@@ -46,9 +44,13 @@ def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
         )
     except GiftError as error:
         yield Finding("broken", "ffmpeg", str(error))
-    memory = psutil.virtual_memory().total / 2**30
+    resources.limit(settings.resources.cores, settings.resources.memory_gb)
+    memory = resources.machine_memory_gb()
+    budget = resources.memory_budget_gb()
     yield Finding(
-        "ok" if memory > 3.5 else "broken", "machine", f"{device()}, {threads()} threads, {memory:.0f} GB (4 needed)"
+        "ok" if memory > 3.5 else "broken",
+        "machine",
+        f"{device()}, {resources.cores()} cores, {memory:.0f} GB (4 needed), with a budget of {budget:.1f} GB",
     )
     for place, variable in ((cache_root(), "GIFT_CACHE"), (Path(tempfile.gettempdir()), "TMPDIR")):
         free = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free / 2**30
@@ -62,7 +64,7 @@ def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
     except GiftError as error:
         yield Finding("broken", "settings", str(error))
         return
-    yield from (_models_of(stage, fetch=fetch) for stage in stages if stage.holds_models)
+    yield from (_models_of(stage, fetch=fetch) for stage in stages if stage.backend)
 
 
 def _models_of(stage: Stage, *, fetch: bool) -> Finding:
@@ -70,8 +72,7 @@ def _models_of(stage: Stage, *, fetch: bool) -> Finding:
         with contextlib.nullcontext() if fetch else without_fetching():
             revisions = stage.revisions()
         if fetch:
-            with model_cache.using(stage.name, stage.load):
-                pass
+            stage.load()
     except NotFetched as error:
         return Finding("missing", stage.name, f"{error}; the first build fetches it, or `gift doctor --fetch`")
     except Exception as error:  # A model that will not load may raise anything, and naming it is the point.

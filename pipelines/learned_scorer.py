@@ -24,7 +24,8 @@ def learned_scorer(run: str, embed: EmbedSettings) -> Learned:
         raise SetupError(
             f"The sampler in {run} was trained on {state.frame_encoder}, but embed.model is {embed.model}."
         )
-    return Learned(f"vegas-sampler@{storage.with_stream(uri, checksum)[:12]}", functools.partial(_load_sampler, uri))
+    revision = f"vegas-sampler@{storage.with_stream(uri, checksum)[:12]}"
+    return Learned(revision, __name__, functools.partial(_load_sampler, uri))
 
 
 def _load_sampler(uri: str) -> Any:

@@ -16,3 +16,4 @@ class Settings(stages.Section, frozen=True):
     verify: stages.VerifySettings = stages.VerifySettings()
     select: stages.SelectSettings = stages.SelectSettings()
     shard: stages.ShardSettings = stages.ShardSettings()
+    resources: stages.ResourceSettings = stages.ResourceSettings()

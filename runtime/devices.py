@@ -1,8 +1,11 @@
-"""Where models run, and on how many threads."""
+"""Where models run."""
 
 import functools
 import os
+import platform
+import re
 import shutil
+from pathlib import Path
 
 
 @functools.cache
@@ -16,7 +19,15 @@ def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def threads() -> int:
-    """The cores that this process may use; OMP_NUM_THREADS shares a machine between workers."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(os.environ.get("OMP_NUM_THREADS") or cores)
+@functools.cache
+def processor() -> str:
+    """Its name and the instructions that 8-bit arithmetic depends on; or the GPU's name."""
+    if device().startswith("cuda"):
+        import torch
+
+        return torch.cuda.get_device_name(device())
+    cpuinfo = Path("/proc/cpuinfo")
+    text = cpuinfo.read_text() if cpuinfo.exists() else ""
+    name = re.search(r"model name\s*: (.*)", text)
+    features = sorted(set(re.findall(r"\b(?:avx2|avx512f|avx512_vnni|avx_vnni|amx_int8|asimddp|i8mm)\b", text)))
+    return " ".join([name[1] if name else platform.machine(), *features])

@@ -29,6 +29,12 @@ def program(name: str) -> str:
     return str(folder / name)
 
 
+@functools.cache
+def version() -> str:
+    banner = subprocess.run([program("ffmpeg"), "-version"], capture_output=True, text=True).stdout
+    return "ffmpeg " + "".join(banner.split()[2:3])
+
+
 def installed_folder() -> Path | None:
     """None where gift is to use its own."""
     chosen = os.environ.get("GIFT_FFMPEG")

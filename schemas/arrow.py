@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from gift.schemas.validation import schema
+from gift.schemas.json_schemas import schema
 
 _SCALARS = {"string": pa.string(), "integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_()}
 

@@ -4,24 +4,33 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import pyarrow as pa
-import pyarrow.fs
 import pyarrow.parquet as pq
 
-from gift.runtime.errors import GiftError
-from gift.schemas.types import FORMAT_VERSION, KINDS, Clip, Failure, Manifest, Record, Rejected, Shard
+from gift.runtime import storage
+from gift.runtime.errors import GiftError, UsageError
+from gift.schemas.migrations import migrate_rows
+from gift.schemas.types import (
+    FORMAT_VERSION,
+    KINDS,
+    SPLITS,
+    TABLE_FOLDERS,
+    Clip,
+    Failure,
+    Manifest,
+    Record,
+    Rejected,
+    Shard,
+)
 
 
 class Dataset:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.location = os.fspath(location).removeprefix("file://")
-        if "://" in self.location:
-            self._files, self._root = pyarrow.fs.FileSystem.from_uri(self.location.rstrip("/"))
-        else:
-            self._files, self._root = pyarrow.fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(self.location))
+        self._root = storage.absolute(location)
         self.manifest = self._read_manifest()
 
     def __repr__(self) -> str:
@@ -30,6 +39,8 @@ class Dataset:
 
     def shards(self, table: str | None = None, split: str | None = None) -> list[Shard]:
         """`table` is `clips`, `rejected` or a kind of record; None is every kind of record."""
+        _require_known("table", table, (*KINDS, "clips", "rejected"))
+        _require_known("split", split, SPLITS)
         tables = KINDS if table is None else (table,)
         return [shard for shard in self.manifest.files if shard.table in tables and split in (None, shard.split)]
 
@@ -37,8 +48,7 @@ class Dataset:
         return sum(shard.rows for shard in self.shards(table, split))
 
     def records(self, kind: str | None = None, split: str | None = None) -> Iterator[Record]:
-        if kind not in (None, *KINDS):
-            raise GiftError(f"There is no kind {kind!r}; the kinds are {', '.join(KINDS)}.")
+        _require_known("kind", kind, KINDS)
         return (msgspec.convert(row, Record) for row in self.rows(self.shards(kind, split)))
 
     def rejected(self) -> Iterator[Rejected]:
@@ -55,7 +65,8 @@ class Dataset:
             raise GiftError(f"{self.location} has no clip {clip_id}.")
         path, group, row = self._clip_places[clip_id]
         with self.open(path) as file:
-            return pq.ParquetFile(file).read_row_group(group, columns).slice(row, 1).to_pylist()[0]
+            stored = pq.ParquetFile(file).read_row_group(group, columns).slice(row, 1)
+        return migrate_rows(stored, "clips", columns).to_pylist()[0]
 
     def failures(self) -> Iterator[Failure]:
         with self.open("failures.jsonl") as file:
@@ -69,14 +80,20 @@ class Dataset:
                 try:
                     parquet = pq.ParquetFile(file)
                     for group in range(parquet.num_row_groups):
-                        yield from parquet.read_row_group(group, columns).to_pylist()
+                        stored = parquet.read_row_group(group, columns)
+                        yield from migrate_rows(stored, shard.table, columns).to_pylist()
                 except (pa.ArrowInvalid, OSError) as error:
                     raise GiftError(f"{self.location}/{shard.path} is damaged: {error}") from error
 
-    def open(self, path: str) -> pa.NativeFile:
+    def table(self, shard: Shard) -> pa.Table:
+        """A whole shard, in the present format."""
+        with self.open(shard.path) as file:
+            return migrate_rows(pq.read_table(file), shard.table)
+
+    def open(self, path: str) -> BinaryIO:
         try:
-            return self._files.open_input_file(f"{self._root}/{path}")
-        except FileNotFoundError as error:
+            return storage.open_file(storage.join(self._root, path))
+        except (FileNotFoundError, NotADirectoryError) as error:
             advice = "Is it a finished dataset? `gift build` makes or repairs one."
             raise GiftError(f"{self.location} has no {path}. {advice}") from error
         except OSError as error:
@@ -84,11 +101,8 @@ class Dataset:
 
     def parquet_paths(self) -> list[str]:
         """Every Parquet file in the dataset's tables, whether the manifest lists it or not."""
-        folders = (f"{self._root}/{name}" for name in ("records", "clips", "rejected"))
-        found = (
-            self._files.get_file_info(pyarrow.fs.FileSelector(f, allow_not_found=True, recursive=True)) for f in folders
-        )
-        return [info.path[len(self._root) + 1 :] for infos in found for info in infos if info.path.endswith(".parquet")]
+        found = (file.path for folder in TABLE_FOLDERS for file in storage.walk(storage.join(self._root, folder)))
+        return [path.removeprefix(f"{self._root}/") for path in found if path.endswith(".parquet")]
 
     @cached_property
     def _clip_places(self) -> dict[str, tuple[str, int, int]]:
@@ -115,3 +129,8 @@ class Dataset:
         if outside := [s.path for s in manifest.files if s.path.startswith("/") or ".." in s.path.split("/")]:
             raise GiftError(f"{self.location}/manifest.json lists {outside[0]}, which is outside the dataset.")
         return manifest
+
+
+def _require_known(what: str, name: str | None, known: Sequence[str]) -> None:
+    if name is not None and name not in known:
+        raise UsageError(f"There is no {what} {name!r}; the {what}s are {', '.join(known)}.")

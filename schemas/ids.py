@@ -3,11 +3,20 @@
 from collections.abc import Iterable
 
 from gift.runtime.hashing import digest
-from gift.schemas.types import Shard
+from gift.schemas.types import Shard, Span, Timed
 
 
 def dataset_checksum(shards: Iterable[Shard]) -> str:
     return digest([(shard.path, shard.sha256) for shard in shards])
+
+
+def clip_id_of(source_id: str, span: Timed) -> str:
+    return f"{source_id}-{round(span.start * 1000):08d}-{round(span.end * 1000):08d}"
+
+
+def span_of(clip_id: str) -> Span:
+    _, start, end = clip_id.split("-")
+    return Span(int(start) / 1000, int(end) / 1000)
 
 
 def source_of(clip_id: str) -> str:

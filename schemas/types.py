@@ -1,23 +1,42 @@
-"""Typed forms of what is stored. The JSON Schemas define them; a test holds the two together."""
+"""What gift stores. The JSON Schemas and the Parquet columns follow from these types."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
-FORMAT_VERSION = 1
+from gift.schemas.reasons import Reason
+
+FORMAT_VERSION = 2
 SAMPLE_RATE = 16_000
-KINDS = ("traits", "joint", "sampler", "reactions")
-SPLITS = ("train", "validation", "test")
 
+Kind = Literal["traits", "joint", "sampler", "reactions"]
+Split = Literal["train", "validation", "test"]
 Media = Literal["video", "audio", "image"]
 Modality = Literal["face", "voice", "words", "sound", "scene"]
+ModelInput = Literal["video", "image", "audio", "text"]
+LabelledBy = Literal["model", "corpus"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SPLITS: tuple[Split, ...] = get_args(Split)
+TABLE_FOLDERS = ("records", "clips", "rejected")
+SHARD_PATH = r"^(?:records/[a-z]+|clips|rejected)/[\w-]+\.parquet$"
+
+
+def rule(description: str | None = None, **keywords: object) -> Meta:
+    """JSON Schema keywords. jsonschema enforces them and decoding does not, so a rejected draft can break them."""
+    return Meta(description=description, extra_json_schema=keywords)
+
+
+Text = Annotated[str, rule(minLength=1)]
+Seconds = Annotated[float, rule("Seconds from the start of the source.", minimum=0)]
+Fraction = Annotated[float, rule(minimum=0, maximum=1)]
+Index = Annotated[int, rule(minimum=0)]
+Box = Annotated[list[Fraction], rule("Left, top, right and bottom, as fractions of the frame.", maxItems=4)]
 
 
 class Timed(Struct, frozen=True):
-    """Seconds from the start of the source, as a player shows them."""
-
-    start: float
-    end: float
+    start: Seconds
+    end: Seconds
 
     @property
     def seconds(self) -> float:
@@ -36,147 +55,206 @@ class Span(Timed, frozen=True):
 
 
 class Word(Timed, frozen=True):
-    text: str
-    speaker: str | None = None
-    confidence: float | None = None
+    text: Text
+    speaker: Annotated[Text | None, rule("A voice, within this clip.")] = None
+    confidence: Fraction | None = None
+    person: Annotated[Text | None, rule("Who says it: an id in `people`.")] = None
 
 
 class Share(Struct, frozen=True):
-    label: str
-    probability: float
+    label: Text
+    probability: Fraction
 
 
 class Evidence(Timed, frozen=True, kw_only=True):
-    id: str = ""
+    """A timed observation. Its cue and label are open, for a corpus's labels and a user's perceivers."""
+
+    id: Text = ""
     modality: Modality
-    person: str | None = None
-    place: str | None = None
-    speaker: str | None = None
-    cue: str
-    label: str
-    confidence: float | None = None
+    person: Annotated[Text | None, rule("An id in `people`; where that is null, a track of this clip.")] = None
+    place: Annotated[Text | None, rule("How records refer to that face.")] = None
+    speaker: Annotated[Text | None, rule("A voice, within this clip.")] = None
+    cue: Text
+    label: Text
+    confidence: Fraction | None = None
     distribution: list[Share] = []
     quote: str | None = None
-    box: list[float] = []
-    origin: str
-    labelled_by: Literal["model", "corpus"] = "model"
-    licence: str | None = None
+    box: Box = []
+    origin: Annotated[Text, rule("A model's revision, or a corpus.")]
+    labelled_by: LabelledBy = "model"
+    licence: Text | None = None
+    toward: Annotated[Text | None, rule("The other person, where it is between two.")] = None
 
 
 class Track(Struct, frozen=True):
     """One face through one shot. `expressions` has a distribution for each of `expression_times`."""
 
-    person: str
-    times: list[float]
-    boxes: list[list[float]]
-    expression_times: list[float]
+    person: Text
+    times: list[Seconds]
+    boxes: list[Box]
+    expression_times: list[Seconds]
     expressions: list[list[Share]]
 
 
+class Person(Struct, frozen=True):
+    """One human through a whole source."""
+
+    id: Text
+    reference: Annotated[Text | None, rule("Words that pick them out for a viewer.")]
+
+
+class Turn(Timed, frozen=True, kw_only=True):
+    """A stretch of one person's speech."""
+
+    id: Text
+    person: Text | None
+
+
 class Clip(Timed, frozen=True, kw_only=True):
-    clip_id: str
-    source_id: str
-    source_uri: str
-    media: Media
-    split: str
-    frame_times: list[float]
-    frames: list[bytes]
-    embeddings: list[list[float]]
-    audio: bytes | None
-    preview: bytes | None
-    language: str | None
-    words: list[Word]
-    evidence: list[Evidence]
-    tracks: list[Track]
+    clip_id: Annotated[Text, rule("The source's id and the span.")]
+    source_id: Annotated[Text, rule("The start of the SHA-256 of the source's content.")]
+    source_uri: Annotated[Text, rule("Where the source was found.")]
+    media: Annotated[Media, rule("What the source is.")]
+    split: Annotated[Split, rule("Its source's split.")]
+    frame_times: Annotated[list[Seconds], rule("Each candidate frame's presentation time.")]
+    frames: Annotated[list[Annotated[bytes, rule(contentMediaType="image/jpeg")]], rule("The candidate frames.")]
+    embeddings: Annotated[list[list[Annotated[float, rule(format="float")]]], rule("A unit vector for each frame.")]
+    audio: Annotated[bytes | None, rule("16 kHz mono FLAC, from `start`.", contentMediaType="audio/flac")]
+    preview: Annotated[bytes | None, rule("The picture at 12 frames a second, H.264.", contentMediaType="video/mp4")]
+    language: Annotated[Text | None, rule("The language of the words.")]
+    words: Annotated[list[Word], rule("Timed words.")]
+    evidence: Annotated[list[Evidence], rule("What was perceived, or labelled by a corpus.")]
+    tracks: Annotated[list[Track], rule("Each face's boxes and expression distributions over time.")]
+    people: Annotated[list[Person] | None, rule("Who is there. Null where people were not linked.")] = None
+    turns: Annotated[list[Turn] | None, rule("The dialogue. Null where people were not linked.")] = None
+    shots: Annotated[list[Span] | None, rule("The stretches between cuts. Null in a format 1 clip.")] = None
 
 
 class Relevance(Struct, frozen=True):
-    scores: list[float]
-    selected: list[int]
+    """A score for each of the clip's frames, and the frames kept, in time order."""
+
+    scores: list[Fraction]
+    selected: Annotated[list[Index], rule(uniqueItems=True)]
 
 
 class Check(Struct, frozen=True):
-    name: str
+    name: Text
     passed: bool
     score: float | None = None
 
 
 class Reaction(Struct, frozen=True):
-    emotion: str
-    reason: str
-    view: str
+    """A plausible emotion, with its reason and whose view it is."""
+
+    emotion: Text
+    reason: Text
+    view: Text
 
 
 class FrameRef(Struct, frozen=True):
-    clip_id: str
-    frame: int
+    clip_id: Text
+    frame: Index
+
+
+class Step(Struct, frozen=True):
+    """One sentence of an answer."""
+
+    text: Text
+    evidence_ids: list[Text]
+    verdict: Literal["supported", "contradicted", "unverified"]
+    inferred: bool
 
 
 class Review(Struct, frozen=True):
-    """A person's decision on a record, kept apart from what the models said."""
+    """A person's decision, kept apart from what the models said. An edit keeps the text as it was generated."""
 
     verdict: Literal["accepted", "rejected", "edited"]
     original_instruction: str | None = None
     original_response: str | None = None
+    original_answer: str | None = None
+    original_label: str | None = None
 
 
 class Provenance(Struct, frozen=True):
-    writer: str
-    origins: list[str]
-    labelled_by: Literal["model", "corpus"] = "model"
-    question_origin: str | None = None
-    licence: str | None = None
+    """The writer, the models or corpora behind the evidence, and whose label the answer is."""
+
+    writer: Text
+    origins: list[Text]
+    labelled_by: LabelledBy = "model"
+    question_origin: Text | None = None
+    licence: Text | None = None
 
 
 class Record(Struct, frozen=True, kw_only=True):
-    id: str
-    schema_version: int = FORMAT_VERSION
-    kind: str
-    task: str
-    split: str
-    clip_id: str
-    modalities: list[str]
-    instruction: str
-    response: str
-    answer: str | None = None
-    label: str | None = None
-    options: list[str] | None = None
-    answer_index: int | None = None
-    evidence_ids: list[str]
-    relevance: Relevance | None = None
-    target_frames: list[int] | None = None
-    composite: list[FrameRef] | None = None
-    reactions: list[Reaction] | None = None
-    twin_group: str | None = None
-    checks: list[Check] = []
+    id: Annotated[Text, rule("Stable while the clip, the question and the written answer stay the same.")]
+    schema_version: Annotated[int, rule("The format it was made in.", minimum=1, maximum=FORMAT_VERSION)] = (
+        FORMAT_VERSION
+    )
+    kind: Annotated[Kind, rule("What the record teaches.")]
+    task: Annotated[Text, rule("The type of question.")]
+    split: Annotated[Split, rule("Its clip's split.")]
+    clip_id: Annotated[Text, rule("The row in `clips` that it is about.")]
+    modalities: Annotated[list[ModelInput], rule("The inputs that a model is given.", minItems=1, uniqueItems=True)]
+    instruction: Annotated[Text, rule("The question.")]
+    response: Annotated[Text, rule("The answer, with its reasons.")]
+    answer: Annotated[Text | None, rule("The short answer alone.")] = None
+    label: Annotated[Text | None, rule("The answer's class, where it has one.")] = None
+    options: Annotated[list[Text] | None, rule("Multiple choice only.", minItems=2)] = None
+    answer_index: Annotated[Index | None, rule("The right option.")] = None
+    evidence_ids: Annotated[list[Text], rule("The items of the clip's `evidence` that it rests on.", uniqueItems=True)]
+    relevance: Annotated[Relevance | None, rule("Each frame's score, and those kept. Null without a picture.")] = None
+    target_frames: Annotated[
+        list[Index] | None,
+        rule("Frames known to hold the answer: indices into `composite` if there is one, else into the clip's frames."),
+    ] = None
+    composite: Annotated[
+        list[FrameRef] | None, rule("Descriptive sampler records: this clip's frames, shuffled among two other clips'.")
+    ] = None
+    reactions: Annotated[list[Reaction] | None, rule(minItems=1)] = None
+    twin_group: Annotated[
+        Text | None, rule("Shared by records that put one question to clips whose answers differ.")
+    ] = None
+    checks: Annotated[list[Check], rule("The verifier's checks.")] = []
     review: Review | None = None
     provenance: Provenance
+    steps: Annotated[list[Step] | None, rule("The response as checked steps. Null where it was written whole.")] = None
 
 
 class Rejected(Record, frozen=True, kw_only=True):
-    reason: str
+    """A record that was set aside. The writer may have left it without a response."""
+
+    response: str
+    reason: Annotated[str, rule(enum=[reason.value for reason in Reason])]
     detail: str
 
 
+def rejected(record: Record, reason: Reason, detail: str) -> Rejected:
+    return Rejected(**asdict(record), reason=reason.value, detail=detail)
+
+
 class Failure(Struct, frozen=True, order=True):
-    source_uri: str
-    stage: str
-    error: str
+    source_uri: Text
+    stage: Text
+    error: Text
 
 
 class Shard(Struct, frozen=True):
-    path: str
-    table: str
-    split: str
-    rows: int
-    bytes: int
-    sha256: str
+    path: Annotated[str, rule(pattern=SHARD_PATH)]
+    table: Text
+    split: Split
+    rows: Index
+    bytes: Index
+    sha256: Annotated[str, rule(pattern="^[0-9a-f]{64}$")]
 
 
 class Manifest(Struct, frozen=True):
-    format_version: int
-    checksum: str
-    settings: dict[str, object]
+    format_version: Annotated[int, rule(minimum=1, maximum=FORMAT_VERSION)]
+    checksum: Annotated[Text, rule("Covers every file's checksum.")]
+    settings: dict[str, Any]
     models: dict[str, str]
     counts: dict[str, dict[str, float]]
     files: list[Shard]
+    engine: Annotated[
+        dict[str, list[str]] | None,
+        rule("By stage, each device, precision, library and processor that computed a result. Null in format 1."),
+    ] = None

@@ -1,22 +1,11 @@
 """Checks values against the JSON Schemas."""
 
 import functools
-import json
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-_FOLDER = Path(__file__).with_name("json")
-
-
-@functools.cache
-def schema(name: str) -> dict[str, Any]:
-    if name == "rejected":  # A record with why it was dropped; the writer may have left it without a response.
-        record, text = schema("record"), {"type": "string"}
-        properties = record["properties"] | {"response": text, "reason": text, "detail": text}
-        return record | {"properties": properties, "required": list(properties)}
-    return json.loads((_FOLDER / f"{name}.json").read_text())
+from gift.schemas.json_schemas import schema
 
 
 @functools.cache

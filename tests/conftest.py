@@ -4,9 +4,9 @@ import sys
 import pytest
 from hypothesis import settings
 
-from benchmarks.shared import FORMATS, MEDIA
 from tests.servers import GCS, S3, in_use
-from tests.synthetic import synthetic_dataset
+from tests.shared_data import FORMATS, MEDIA
+from tests.synthetic.datasets import synthetic_dataset
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")

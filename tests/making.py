@@ -18,7 +18,7 @@ from gift.settings import resolve
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
-from gift.transforms.engine.stage import CachedStage
+from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
 

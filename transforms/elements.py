@@ -4,7 +4,22 @@ from typing import Literal
 
 from msgspec import Struct
 
-from gift.schemas.types import Evidence, Media, Reaction, Record, Rejected, Relevance, Span, Timed, Track, Word
+from gift.schemas.types import (
+    Evidence,
+    Kind,
+    Media,
+    ModelInput,
+    Reaction,
+    Record,
+    Rejected,
+    Relevance,
+    Span,
+    Split,
+    Timed,
+    Track,
+    Word,
+)
+from gift.transforms.engine.store import Entry
 
 
 class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -17,7 +32,7 @@ class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     start: float | None = None
     end: float | None = None
     may_be_cut: bool = False  # The file may hold the span alone, rather than the whole recording.
-    split: str | None = None
+    split: Split | None = None
     person: str | None = None
     labels: list[Evidence] = []
     question: str | None = None
@@ -29,13 +44,13 @@ class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     caption: str | None = None
 
 
-class Cue(Timed, frozen=True):
+class SubtitleLine(Timed, frozen=True):
     text: str
 
 
 class Subtitles(Struct, frozen=True):
     language: str | None
-    cues: list[Cue]
+    lines: list[SubtitleLine]
 
 
 class Picture(Struct, frozen=True):
@@ -69,27 +84,39 @@ class Source(Struct, frozen=True, kw_only=True):
     source_id: str
     uri: str
     probe: Probe
-    split: str = "train"
+    split: Split = "train"
     subtitles: list[str] = []  # Names in the work store.
     annotations: list[Annotation] = []
 
 
-class ClipRef(Timed, frozen=True, kw_only=True):
-    """A clip as it travels through the graph. `results` names each finished stage's result in the work store."""
+class ClipSpan(Timed, frozen=True, kw_only=True):
+    """What a clip's id settles, and so what every stage may know of it."""
 
     clip_id: str
     source_id: str
-    uri: str
     media: Media
-    split: str
+
+
+class ClipRef(ClipSpan, frozen=True, kw_only=True):
+    """A clip as it travels through the graph. `results` has decode's parts and each finished stage's result."""
+
+    uri: str
+    split: Split
     is_cut: bool = True  # False where only an annotation asked for this span.
-    media_bytes: int = 0
     subtitles: list[str] = []
     annotations: list[Annotation] = []
-    results: dict[str, str] = {}
+    results: dict[str, Entry] = {}
+
+
+class Timeline(Struct, frozen=True):
+    frame_times: list[float]
+    preview_times: list[float]
+    shots: list[float]  # When each shot after the first begins.
 
 
 class Decoded(Struct, frozen=True):
+    """A clip's media, before it is stored in parts."""
+
     frame_times: list[float]
     frames: list[bytes]
     audio: bytes | None
@@ -134,10 +161,10 @@ class Perceived(Struct, frozen=True):
 class Question(Struct, frozen=True, kw_only=True):
     """A question with the facts that answer it. `answer` is the short answer; `label` its class, if it has one."""
 
-    kind: str
+    kind: Kind
     task: str
     text: str
-    modalities: list[str]
+    modalities: list[ModelInput]
     evidence_ids: list[str]
     answer: str | None = None
     inference: str | None = None

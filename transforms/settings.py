@@ -7,6 +7,13 @@ from msgspec import Meta
 from gift.runtime.sections import Amount, Count, Positive, Proportion, Section, about
 
 
+class ResourceSettings(Section, frozen=True):
+    """For each machine. No cache key covers them."""
+
+    cores: Annotated[Count | None, about("Cores to use. Unset: all that the machine allows.")] = None
+    memory_gb: Annotated[Positive | None, about("Memory for models and batches. Unset: 80% of what is free.")] = None
+
+
 class IngestSettings(Section, frozen=True):
     max_hours: Annotated[Positive, about("Longer sources are refused.")] = 12.0
     max_side: Annotated[Count, about("Pictures wider or taller than this many pixels are refused.")] = 8192

@@ -37,7 +37,7 @@ def measure(name: str) -> dict[str, str]:
     stages = Transcribe(settings.transcribe), Embed(settings.embed)
     clips = [footage.whole_clip(video, *stages, work="speed/out/work") for video in videos]
     floor = floor_seconds(clips)
-    frames = {clip.ref.uri: [round(time * corpora.FRAME_RATE) for time in clip.decoded.frame_times] for clip in clips}
+    frames = {clip.ref.uri: [round(time * corpora.FRAME_RATE) for time in clip.timeline.frame_times] for clip in clips}
     plain = timed(rivals.plain_command(frames, result))
     theirs = json.loads(result.read_text())
     cosines = np.concatenate([(clip.embeddings * theirs[clip.ref.uri]["embeddings"]).sum(1) for clip in clips])

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import footage, speech
-from benchmarks.shared import MEDIA, scratch
+from benchmarks.shared import scratch
 from gift.runtime.ffmpeg import program
+from tests.shared_data import MEDIA
 
 QUESTIONS = ["What is the person doing?", "When does someone smile?"]
 FRAME_RATE = 25

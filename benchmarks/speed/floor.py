@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks.speed.corpora import QUESTIONS
 from gift.pipelines.settings import Settings
-from gift.runtime.thread_pool import lanes
+from gift.runtime import thread_pool
 from gift.transforms.embed.stage import look_alikes
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.score.stage import Scene, Scorer
@@ -22,13 +22,13 @@ def floor_seconds(clips) -> float:
     scorer, pixels = Scorer(settings.embed, settings.score), []
     listener.speaker_encoder(clips[0].samples[:16_000])
     for clip in clips:
-        own = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in clip.decoded.frames])
+        own = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in clip.frames])
         pixels.append(own[np.unique(look_alikes(own))])
         _ = clip.samples, clip.transcript, clip.embeddings
     began = time.monotonic()
-    with ThreadPoolExecutor(lanes()) as pool:
+    with ThreadPoolExecutor(thread_pool.width()) as pool:
         list(pool.map(lambda clip: transcribe_clip(clip, listener, settings.transcribe), clips))
     tower.encode(np.concatenate(pixels))
     for clip in clips:
-        scorer(Scene(np.array(clip.decoded.frame_times), clip.embeddings, clip.transcript.utterances, []), QUESTIONS)
+        scorer(Scene(np.array(clip.timeline.frame_times), clip.embeddings, clip.transcript.utterances, []), QUESTIONS)
     return time.monotonic() - began

@@ -10,18 +10,18 @@ from msgspec import Struct
 
 from gift.building.lease import leased
 from gift.building.ownership import check_folders
-from gift.pipelines.graph import clip_stages
+from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.plan import Plan, work_store
-from gift.runtime import storage
+from gift.runtime import resources, thread_pool
 from gift.runtime.errors import GiftError, InputError
 from gift.runtime.hashing import fraction
-from gift.runtime.thread_pool import lanes
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Annotation, ClipRef, Source
 from gift.transforms.engine import model_cache
-from gift.transforms.engine.stage import CachedStage
-from gift.transforms.engine.store import Store, source_folder
+from gift.transforms.engine.batching import run_stage
+from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.store import Store
 from gift.transforms.generate.endpoint import prompt_tokens
 from gift.transforms.generate.prompting import prompt_for, read_prompts
 from gift.transforms.generate.stage import briefs_of
@@ -30,6 +30,7 @@ from gift.transforms.ingest.importers import read_annotations
 from gift.transforms.ingest.listing import Listed, list_files
 from gift.transforms.ingest.matching import name_key
 from gift.transforms.ingest.splits import choose_split
+from gift.transforms.shard.clip_rows import CLIP_PARTS
 
 _SOURCES, _CLIPS_A_SOURCE = 6, 2
 
@@ -54,13 +55,14 @@ def forecast(plan: Plan, out: str) -> Forecast:
     asks_endpoint = settings.generate.writer == "endpoint"
     check_folders(plan.source, out)
     with leased(store):
-        stages = clip_stages(settings, store, "score" if asks_endpoint else "verify")
+        resources.limit(settings.resources.cores, settings.resources.memory_gb)
+        stages = bind(stages_until(settings, store, "score" if asks_endpoint else "verify"), store)
         files, sample = _sample(plan, out)
         totals: defaultdict[str, float] = defaultdict(float)
         seconds: defaultdict[str, float] = defaultdict(float)
         weighted: list[tuple[ClipRef, float]] = []
         began = monotonic()
-        with ThreadPoolExecutor(lanes()) as pool:
+        with ThreadPoolExecutor(thread_pool.width()) as pool:
             for refs in filter(None, pool.map(lambda item: _decoded(item[0], item[1], plan, store), sample)):
                 chosen = sorted(refs, key=lambda ref: fraction(ref.clip_id))[:_CLIPS_A_SOURCE]
                 weighted += [(ref, len(refs) / len(chosen)) for ref in chosen]
@@ -73,11 +75,9 @@ def forecast(plan: Plan, out: str) -> Forecast:
         model_cache.release()
         prompts = read_prompts(settings.generate.prompts)
         for ref, weight in weighted:
-            sizes = {file.path: file.size_in_bytes for file in storage.walk(store.uri(source_folder(ref.source_id)))}
-            own = {stage: sizes[store.uri(name)] for stage, name in ref.results.items()}
             totals["clips"] += weight
-            totals["work"] += weight * sum(own.values())
-            totals["dataset"] += weight * (own["decode"] + own["embed"] + own["perceive"])
+            totals["work"] += weight * sum(entry.size for entry in ref.results.values())
+            totals["dataset"] += weight * sum(ref.results[part].size for part in CLIP_PARTS)
             for brief, _ in briefs_of(ClipView(ref, store), images=settings.generate.images) if asks_endpoint else ():
                 totals["prompt"] += weight * prompt_tokens(prompt_for(brief, prompts), len(brief.frames))
                 totals["reply"] += weight * settings.generate.max_tokens
@@ -99,9 +99,10 @@ def forecast(plan: Plan, out: str) -> Forecast:
 
 def _timed(stage: CachedStage, weighted: list[tuple[ClipRef, float]]) -> tuple[list[tuple[ClipRef, float]], float]:
     """Runs the stage as a build would. Gives the clips after it, and its seconds for all that they stand for."""
-    began, (refs, weights) = monotonic(), zip(*weighted, strict=True)
-    with ThreadPoolExecutor(lanes() if stage.stage.thread_safe else 1) as pool:
-        done = list(zip(pool.map(stage, refs), weights, strict=True))
+    began = monotonic()
+    refs = [ref for ref, _ in weighted]
+    weights = {ref.clip_id: weight for ref, weight in weighted}
+    done = [(ref, weights[ref.clip_id]) for ref in run_stage(stage, refs) if isinstance(ref, ClipRef)]
     share = sum(weight * (ref.seconds + 1) for ref, weight in done) / sum(ref.seconds + 1 for ref in refs)
     return done, share * (monotonic() - began - stage.loading_seconds)
 

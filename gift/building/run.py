@@ -12,20 +12,21 @@ from msgspec import Struct
 
 from gift.building.lease import leased
 from gift.building.ownership import check_folders
-from gift.building.unchanged import inputs_stamp, remember_build, unchanged_build
-from gift.pipelines.graph import Outcome, Wiring, clip_stages, wire
+from gift.pipelines.clip_stages import bind, stages_until
+from gift.pipelines.graph import Wiring, wire
 from gift.pipelines.plan import Plan, save_plan, work_store
 from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, run_pipeline, wired
 from gift.pipelines.runners.dataflow import described
-from gift.runtime import ffmpeg, storage
+from gift.runtime import ffmpeg, resources, storage
 from gift.runtime.errors import GiftError
 from gift.schemas.ids import dataset_checksum
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, Decision, parse_log, standing
 from gift.schemas.types import FORMAT_VERSION, Failure, Manifest
 from gift.transforms.engine import progress
-from gift.transforms.engine.stage import CachedStage
+from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
 from gift.transforms.shard.card import dataset_card
+from gift.transforms.shard.outcome import Outcome
 from gift.transforms.shard.publish import publish
 from gift.transforms.shard.tally import Tally
 
@@ -57,10 +58,8 @@ def run_plan(
     check_folders(plan.source, out)
     with open_runner(runner, beam_options) as engine, leased(store) as confirm:
         ffmpeg.program("ffmpeg")
-        stages = clip_stages(plan.settings, store, until)
-        inputs = inputs_stamp(plan, out, stages) if until == "shard" and engine.is_local else None
-        if inputs and (last := unchanged_build(out, inputs)):
-            return Summary(out, until, time.monotonic() - began, last.stages, 0, last.counts)
+        resources.limit(plan.settings.resources.cores, plan.settings.resources.memory_gb)
+        stages = bind(stages_until(plan.settings, store, until), store)
         if show_progress and not engine.is_local:
             print("The job is starting; its progress is on the runner's own pages. Keep this running.", file=sys.stderr)
         with progress.shown(show_progress and engine.is_local):
@@ -78,8 +77,6 @@ def run_plan(
             manifest = manifest_of(outcome, plan, models)
             publish(out, store, manifest, {"README.md": dataset_card(manifest).encode()}, outcome.batch_keys)
             on_published()
-        if inputs and not failures:  # A failure may pass, so it is always tried again.
-            remember_build(out, inputs, counters, tally)
     return msgspec.structs.replace(summary, seconds=time.monotonic() - began)
 
 
@@ -121,7 +118,7 @@ def dataflow_request(plan: Plan, out: str, until: str, beam_options: Sequence[st
     check_launch("dataflow", beam_options, plan.locations(out))
     with open_runner("dataflow", [*beam_options, "--dry_run=true", "--no_auth"]) as engine:
         stages, wiring = (
-            clip_stages(plan.settings, work_store(out), until),
+            bind(stages_until(plan.settings, work_store(out), until), work_store(out)),
             Wiring(out, "runs/dry", engine.shuffler, gpu=engine.gpu),
         )
         return described(wired(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring)).run().job)
@@ -131,7 +128,7 @@ def manifest_of(outcome: Outcome, plan: Plan, models: dict[str, str]) -> Manifes
     settings = msgspec.to_builtins(plan.settings)
     del settings["endpoint"]  # Its address may hold a secret, and a dataset gets shared.
     checksum = dataset_checksum(outcome.shards)
-    return Manifest(FORMAT_VERSION, checksum, settings, models, outcome.tally, outcome.shards)
+    return Manifest(FORMAT_VERSION, checksum, settings, models, outcome.tally, outcome.shards, outcome.engines)
 
 
 def forgotten_sources(out: str) -> frozenset[str]:

@@ -23,7 +23,7 @@ from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
 from gift.transforms.embed.stage import Embed
 from gift.transforms.engine import model_cache
-from gift.transforms.engine.stage import CachedStage
+from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
 from gift.transforms.transcribe.stage import Transcribe
@@ -81,8 +81,8 @@ def _whole_source(uri: str, store: Store, encoder: str) -> dict[str, Any]:
     return {
         "clip_id": "asked",
         "media": identity.probe.media,
-        "frame_times": [time for view in views for time in view.decoded.frame_times],
-        "frames": [frame for view in views for frame in view.decoded.frames],
+        "frame_times": [time for view in views for time in view.timeline.frame_times],
+        "frames": [frame for view in views for frame in view.frames],
         "embeddings": [vector for view in views for vector in view.embeddings],
         "audio": audio.getvalue() if len(samples) else None,
         "words": [word for view in views for word in view.transcript.words],

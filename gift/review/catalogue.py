@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from gift.runtime.errors import GiftError
 from gift.runtime.hashing import fraction
@@ -21,8 +20,7 @@ class Catalogue:
     def __init__(self, dataset: Dataset) -> None:
         tables = []
         for shard in dataset.shards() + dataset.shards("rejected"):
-            with dataset.open(shard.path) as file:
-                table = pq.read_table(file)
+            table = dataset.table(shard)
             if shard.table == "rejected":  # What a person rejected stays in view, so that they can take it back.
                 table = table.filter(pc.equal(table["reason"], "review")).drop_columns(["reason", "detail"])
             tables.append(table)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from gift import Dataset, build, forget
-from gift.building import run as building
 from gift.demo import demo_corpus
 from gift.integrity import find_faults
+from gift.runtime.devices import device, processor
 from tests.making import GIFT, ffmpeg, gift, gift_json, pattern
 from tests.servers import free_ports, wait_until
 
@@ -67,28 +67,16 @@ def test_a_second_run_does_no_work(built, again):
     assert (again / "manifest.json").read_bytes() == (built / "out/manifest.json").read_bytes()
 
 
-def test_the_graph_is_skipped_only_while_nothing_has_changed(built, again, monkeypatch):
-    videos, graphs, run_pipeline = again / "../in", [], building.run_pipeline
-    shutil.copytree(built / "in", videos, ignore=shutil.ignore_patterns("empty.mp4"))
-    monkeypatch.setattr(building, "run_pipeline", lambda *arguments: graphs.append(1) or run_pipeline(*arguments))
-
-    def runs_the_graph(**settings):
-        graphs.clear()
-        runs_the_graph.summary = build(videos, again, settings=LIGHT | settings, progress=False)
-        return bool(graphs)
-
-    assert runs_the_graph()
-    (videos / "single_face.mp4").touch()
-    assert runs_the_graph()
-    real = runs_the_graph.summary
-    assert not runs_the_graph() and runs_the_graph.summary.counts == real.counts
-    assert runs_the_graph.summary.stages["verify"] == real.stages["verify"]
+def test_a_lost_shard_is_written_again(built, again):
     next(again.glob("clips/*.parquet")).unlink()
-    assert runs_the_graph() and not list(find_faults(Dataset(again)))
-    (again / "reviews.jsonl").touch()
-    assert runs_the_graph() and runs_the_graph(**{"shard.megabytes": 7})
-    (videos / "empty.mp4").touch()
-    assert runs_the_graph() and runs_the_graph() and runs_the_graph.summary.failures == 1
+    assert computed(build(built / "in", again, settings=LIGHT, progress=False)) == {"shard": 1}
+    assert not list(find_faults(Dataset(again)))
+
+
+def test_the_manifest_names_what_computed_each_stage(built):
+    engine = Dataset(built / "out").manifest.engine
+    assert "ffmpeg" in engine["decode"][0] and "questions" not in engine
+    assert all(device() in engine[stage][0] and processor() in engine[stage][0] for stage in ("transcribe", "embed"))
 
 
 def test_a_late_setting_reruns_that_stage_onward(again):

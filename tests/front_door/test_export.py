@@ -7,7 +7,7 @@ import pytest
 
 from gift import Dataset, GiftError, export
 from gift.exports.tables import spreadsheet_cell
-from tests.synthetic import synthetic_dataset
+from tests.synthetic.datasets import synthetic_dataset
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def test_llava(small, tmp_path):
         assert [turn["from"] for turn in row["conversations"]] == ["human", "gpt"]
         assert json.dumps(row["conversations"]).count("<image>") == ("video" in row)
     with av.open(tmp_path / "out" / rows[0]["video"]) as video:
-        assert video.streams.audio and video.duration / 1e6 == pytest.approx(8, abs=0.3)
+        assert video.streams.audio and video.duration / 1e6 == pytest.approx(12, abs=0.3)
 
 
 @pytest.mark.parametrize("name", ["llama-factory", "ms-swift"])
@@ -73,7 +73,7 @@ def test_without_media_there_are_only_references(small, tmp_path):
     export(small.location, "jsonl", tmp_path / "out", media=False)
     row = json.loads((tmp_path / "out/train.jsonl").read_text().splitlines()[0])
     assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".jsonl", ".md"}
-    assert row["media"] is None and row["source"].startswith("clip-") and row["end"] == 8 and row["evidence"]
+    assert row["media"] is None and row["source"].startswith("clip-") and row["end"] == 73.5 and row["evidence"]
 
 
 def test_csv_is_safe_in_a_spreadsheet(small, tmp_path):

@@ -8,7 +8,7 @@ from gift import Dataset
 from gift.building.run import decisions_by_source
 from gift.review.ledger import Ledger
 from tests.browser import browsing, serving
-from tests.synthetic import synthetic_dataset
+from tests.synthetic.datasets import synthetic_dataset
 
 MARKUP = "<img src=x onerror=alert(1)> is what I said."
 

@@ -22,7 +22,7 @@ from gift.pipelines.settings import Settings
 from gift.settings import resolve
 from tests.making import GIFT, pattern
 from tests.servers import free_ports, wait_until
-from tests.synthetic import synthetic_dataset
+from tests.synthetic.datasets import synthetic_dataset
 
 TINY = PRESETS["tiny"]
 models = pytest.mark.models

@@ -12,7 +12,7 @@ from gift.pipelines.plan import work_store
 from gift.runtime import storage
 from gift.transforms.ingest.listing import list_files
 from tests.making import gift, pattern
-from tests.synthetic import synthetic_dataset
+from tests.synthetic.datasets import synthetic_dataset
 
 
 def test_a_folder_in_a_bucket_is_named_plainly_or_by_a_pattern(bucket):

@@ -8,7 +8,7 @@ import pytest
 from gift import GiftError, build
 from gift.api import make_plan
 from gift.building.run import dataflow_request
-from gift.pipelines.graph import clip_stages
+from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.plan import work_store
 from gift.runtime.storage import flags
 from tests.servers import KEY
@@ -39,7 +39,8 @@ def test_dataflow_cannot_take_a_local_question_file(tmp_path):
 @pytest.mark.models
 def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(monkeypatch):
     plan, gpu = make_plan("gs://lab/videos"), "--accelerator=type:nvidia-l4;count:1;install-nvidia-driver:latest"
-    clip_stages(plan.settings, work_store("gs://lab/out"), "shard")  # Fetches the models.
+    store = work_store("gs://lab/out")
+    bind(stages_until(plan.settings, store, "shard"), store)  # Fetches the models.
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it reached for the network"))
     job = dataflow_request(plan, "gs://lab/out", "shard", [*DATAFLOW, gpu])
     assert "my-lab" in json.dumps(json.loads(job.json()))

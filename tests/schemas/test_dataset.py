@@ -5,7 +5,6 @@ from pathlib import Path
 
 import duckdb
 import jsonschema
-import msgspec
 import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,35 +14,22 @@ from gift import Dataset, GiftError, audit, forget, show
 from gift.integrity import find_faults
 from gift.runtime import storage
 from gift.runtime.hashing import checksum
-from gift.schemas import types
-from gift.schemas.validation import schema
+from gift.schemas import json_schemas
 from tests.making import gift, gift_json
-from tests.synthetic import synthetic_dataset
-
-ROOTS = {
-    "record": types.Record,
-    "rejected": types.Rejected,
-    "clip": types.Clip,
-    "manifest": types.Manifest,
-    "failure": types.Failure,
-}
+from tests.synthetic.datasets import synthetic_dataset
 
 
-@pytest.mark.parametrize("name", ROOTS)
-def test_typed_records_have_the_schemas_fields(name):
-    def compare(info, node):
-        if isinstance(info, msgspec.inspect.UnionType):
-            assert "null" in node["type"]
-            compare(info.types[0], node)
-        elif isinstance(info, msgspec.inspect.StructType):
-            assert {field.name for field in info.fields} == set(node["properties"])
-            for field in info.fields:
-                compare(field.type, node["properties"][field.name])
-        elif isinstance(info, msgspec.inspect.ListType):
-            compare(info.item_type, node["items"])
+@pytest.mark.parametrize("name", json_schemas.TYPES)
+def test_the_schema_files_follow_from_the_types(name):
+    jsonschema.Draft202012Validator.check_schema(json_schemas.schema(name))
+    assert (json_schemas.FOLDER / f"{name}.json").read_text() == json_schemas.as_text(name), "run `make schemas`"
 
-    jsonschema.Draft202012Validator.check_schema(schema(name))
-    compare(msgspec.inspect.type_info(ROOTS[name]), schema(name))
+
+def test_a_mistyped_split_or_table_is_an_error(synthetic):
+    with pytest.raises(GiftError, match="no split 'trian'"):
+        Dataset(synthetic).records(split="trian")
+    with pytest.raises(GiftError, match="no table 'joints'"):
+        Dataset(synthetic).count("joints")
 
 
 def test_datasets_duckdb_and_pandas_read_the_shards(synthetic, tmp_path):
@@ -85,7 +71,7 @@ def test_validate_reads_every_row(own_copy, change, message):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "manifest.json").write_text('{"format_version": 2}')
+    (tmp_path / "manifest.json").write_text('{"format_version": 3}')
     with pytest.raises(GiftError, match="Upgrade"):
         Dataset(tmp_path)
 

@@ -22,26 +22,24 @@ def test_frames_keep_their_own_times_at_a_variable_rate(tmp_path):
     # Brightness tells each frame's time, and most frames of the first half are dropped.
     source = "color=s=64x48:r=30:d=6,format=gray,geq=T*40,select='gte(t,3)+not(mod(n,15))'"
     (clip,) = clips_of(ffmpeg(f"-f lavfi -i {source} -fps_mode vfr -pix_fmt yuv420p", tmp_path / "vfr.mp4"), tmp_path)
-    assert len(clip.decoded.frames) == 32
-    assert [pixels(frame).mean() / 40 for frame in clip.decoded.frames] == pytest.approx(
-        clip.decoded.frame_times, abs=0.08
-    )
+    assert len(clip.frames) == 32
+    assert [pixels(frame).mean() / 40 for frame in clip.frames] == pytest.approx(clip.timeline.frame_times, abs=0.08)
 
 
 def test_non_square_pixels_are_made_square(tmp_path):
     (clip,) = clips_of(ffmpeg("-f lavfi -i testsrc2=s=120x120:d=1 -vf setsar=2", tmp_path / "wide.mp4"), tmp_path)
-    assert pixels(clip.decoded.frames[0]).shape == (120, 240, 3)
+    assert pixels(clip.frames[0]).shape == (120, 240, 3)
 
 
 def test_interlaced_video_has_no_combing(tmp_path):
     source = "color=s=128x96:r=50:d=1,format=gray,geq='255*lt(mod(X+N*12,64),32)',interlace=lowpass=off"
     path = ffmpeg(f"-f lavfi -i {source} -flags +ildct+ilme -c:v mpeg2video -q:v 2 -pix_fmt yuv420p", tmp_path / "i.ts")
-    frames = clips_of(path, tmp_path)[0].decoded.frames
+    frames = clips_of(path, tmp_path)[0].frames
     assert np.abs(np.diff(pixels(frames[len(frames) // 2]), axis=0)).mean() < 15
 
 
 def test_rotation_is_applied(media, tmp_path):
-    assert pixels(clips_of(media / "awkward/nasa_13013_rotated.mp4", tmp_path)[0].decoded.frames[0]).shape == (
+    assert pixels(clips_of(media / "awkward/nasa_13013_rotated.mp4", tmp_path)[0].frames[0]).shape == (
         480,
         270,
         3,
@@ -54,14 +52,14 @@ def test_hdr_is_tone_mapped(tmp_path):
     picture = "color=0x949494:s=64x48:d=1,format=yuv420p10le,"
     picture += "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc"
     path = ffmpeg(f"-f lavfi -i {picture} {tags} -c:v ffv1", tmp_path / "hdr.mkv")
-    assert pixels(clips_of(path, tmp_path)[0].decoded.frames[0]).mean() == pytest.approx(244, abs=6)
+    assert pixels(clips_of(path, tmp_path)[0].frames[0]).mean() == pytest.approx(244, abs=6)
     assert to_display(np.array([[0.75] * 3, [0] * 3]), "arib-std-b67")[:, 0] == pytest.approx([0.957, 0], abs=0.01)
 
 
 def test_bt709_colours_stay_the_same(tmp_path):
     picture = "color=0x20c040:s=64x48:d=1,format=rgb24,scale=out_color_matrix=bt709,format=yuv420p"
     path = ffmpeg(f"-f lavfi -i {picture} -colorspace bt709", tmp_path / "hd.mp4")
-    assert pixels(clips_of(path, tmp_path)[0].decoded.frames[0])[20, 20] == pytest.approx([32, 192, 64], abs=7)
+    assert pixels(clips_of(path, tmp_path)[0].frames[0])[20, 20] == pytest.approx([32, 192, 64], abs=7)
 
 
 def test_sound_that_starts_late_has_a_gap_and_ends_early_stays_in_place(tmp_path):
@@ -88,11 +86,11 @@ def test_the_centre_of_surround_sound_is_heard(tmp_path):
 
 def test_every_awkward_file_decodes(media, tmp_path):
     clips = {path.name: clips_of(path, tmp_path)[0] for path in (media / "awkward").iterdir()}
-    assert clips["with-attached-pic.mp3"].ref.media == "audio" and not clips["with-attached-pic.mp3"].decoded.frames
-    assert clips["test_non_zero_start.mp4"].decoded.frame_times[0] == 0
+    assert clips["with-attached-pic.mp3"].ref.media == "audio" and not clips["with-attached-pic.mp3"].frames
+    assert clips["test_non_zero_start.mp4"].timeline.frame_times[0] == 0
     assert clips["no_duration.webm"].ref.seconds > 1 and loud(clips["sine_16ch_s16.wav"], 0, 1)
     for clip in (clip for clip in clips.values() if clip.ref.media == "video"):
-        times = clip.decoded.frame_times
+        times = clip.timeline.frame_times
         assert times and times == sorted(set(times)) and times[-1] < clip.ref.end
 
 
@@ -100,7 +98,7 @@ def test_a_photo_is_turned_upright(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     Image.new("RGB", (80, 40)).save(tmp_path / "100% photo%d.jpg", exif=exif)
-    assert pixels(clips_of(tmp_path / "100% photo%d.jpg", tmp_path)[0].decoded.frames[0]).shape == (80, 40, 3)
+    assert pixels(clips_of(tmp_path / "100% photo%d.jpg", tmp_path)[0].frames[0]).shape == (80, 40, 3)
 
 
 @pytest.mark.models
@@ -123,8 +121,8 @@ def test_a_silent_video_is_cut_at_its_shot_change(tmp_path):
 def test_a_question_gets_its_own_span_as_a_clip(tmp_path):
     asked = Annotation(media="a", origin="test", question="What?", start=1.0, end=2.5)
     whole, own = clips_of(pattern(tmp_path / "a.mp4", 5), tmp_path, annotations=[asked])
-    assert whole.ref.is_cut and not own.ref.is_cut and own.ref.annotations == [asked]
-    assert len(own.decoded.frames) == 32 and all(1 <= time < 2.5 for time in own.decoded.frame_times)
+    assert whole.is_cut and not own.is_cut and own.annotations == [asked]
+    assert len(own.frames) == 32 and all(1 <= time < 2.5 for time in own.timeline.frame_times)
 
 
 @given(st.sets(st.integers(0, 5000), min_size=1, max_size=200), st.integers(1, 40))

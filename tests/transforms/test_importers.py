@@ -54,7 +54,7 @@ def test_audiocaps_takes_a_cut_file_whole(formats, tmp_path):
     name, rows = imported(formats / "audiocaps/val.csv")
     assert (name, rows[0].start, rows[0].end) == ("audiocaps", 130, 140) and "YvfY_TJq7n_U" in rows[0].other_names
     (clip,) = clips_of(ffmpeg("-f lavfi -i sine=d=10", tmp_path / "cut.wav"), tmp_path, annotations=rows[:1])
-    assert clip.ref.annotations[0].labels[0].label.startswith("Rustling")
+    assert clip.annotations[0].labels[0].label.startswith("Rustling")
 
 
 def test_social_iq_2(formats):
@@ -132,7 +132,7 @@ def test_cmu_mosei(tmp_path):
 def test_expw_boxes_become_fractions(tmp_path):
     Image.new("RGB", (1000, 500)).save(tmp_path / "a b.jpg")
     name, rows = imported(written(tmp_path / "label.lst", "a b.jpg 0 50 100 300 250 22.9 3\n"))
-    label = clips_of(tmp_path / "a b.jpg", tmp_path, annotations=rows)[0].ref.annotations[0].labels[0]
+    label = clips_of(tmp_path / "a b.jpg", tmp_path, annotations=rows)[0].annotations[0].labels[0]
     assert (name, label.label, label.box) == ("expw", "happy", [0.1, 0.1, 0.3, 0.5])
 
 

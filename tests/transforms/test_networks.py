@@ -1,8 +1,5 @@
 """What makes gift quick must not change what it finds."""
 
-import threading
-
-import apache_beam as beam
 import numpy as np
 import pytest
 import soundfile
@@ -10,13 +7,10 @@ import torch
 from PIL import Image
 
 from gift.demo import demo_corpus
-from gift.pipelines.runners import open_runner, run_pipeline
 from gift.pipelines.settings import Settings
 from gift.runtime.errors import SetupError
 from gift.runtime.pretrained import load_preprocessor, load_pretrained
 from gift.transforms.embed.stage import Embed
-from gift.transforms.engine import counters, model_cache
-from gift.transforms.engine.batching import Overlapped
 from gift.transforms.networks import whisper_engine
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.networks.smoothing import smooth
@@ -25,64 +19,6 @@ from gift.transforms.networks.word_times import token_starts
 from tests.making import clips_of, ffmpeg
 
 models = pytest.mark.models
-
-
-def test_overlapped_work_keeps_its_outputs_failures_and_counts(tmp_path, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-
-    def work(number):
-        MEETING.wait(20)  # Passes only with two elements in flight.
-        counters.count("test", "sum", number)
-        return [counters.failure("x", "test", number)] if number % 5 == 0 else [number]
-
-    def wire(pipeline):
-        each = beam.ParDo(Overlapped(work)).with_outputs(counters.FAILURES, main="kept")
-        outputs = pipeline | beam.Create(range(20), reshuffle=False) | each
-        for tag in ("kept", counters.FAILURES):
-            _ = outputs[tag] | tag >> beam.Map(lambda _, tag=tag: counters.count("arrived", tag))
-
-    with open_runner(None, []) as runner:
-        assert run_pipeline(runner, wire) == {
-            "test": {"sum": 190, "failures": 4},
-            "arrived": {"kept": 16, "failures": 4},
-        }
-
-
-class MEETING:
-    """A class, so that Beam pickles it by name and not the barrier within."""
-
-    wait = threading.Barrier(2).wait
-
-
-def test_after_an_error_no_overlapped_work_goes_on():
-    def work(number):
-        raise SetupError(f"broken at {number}")
-
-    each = Overlapped(work)
-    each.start_bundle()
-    with pytest.raises(SetupError, match="broken at 0"):
-        for number in range(100):
-            list(each.process(number))
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("gift-element")]
-
-
-def test_shared_models_are_not_freed_while_in_use():
-    loaded = []
-
-    def other_stage():
-        with model_cache.using("other", lambda: loaded.append("other"), shared=True):
-            pass
-
-    with (
-        model_cache.using("one", lambda: loaded.append("one"), shared=True),
-        model_cache.using("one", list, shared=True),
-    ):
-        (waiting := threading.Thread(target=other_stage)).start()
-        waiting.join(0.3)
-        assert loaded == ["one"]
-    waiting.join()
-    model_cache.release()
-    assert loaded == ["one", "other"]
 
 
 def test_tokens_start_where_the_decoder_looked():
@@ -109,7 +45,7 @@ def test_embeddings_stay_true_to_the_source(tmp_path):
     """Through the stored JPEG and 8 bits, against float32 on the source's own pixels."""
     video, settings = demo_corpus() / "single_face.mp4", Settings().embed
     (clip,) = clips_of(video, tmp_path, Embed(settings), **{"decode.frames": 4})
-    times = clip.decoded.frame_times
+    times = clip.timeline.frame_times
     frames = [Image.open(ffmpeg(f"-i {video} -ss {t - 0.005} -frames:v 1", tmp_path / f"{t}.png")) for t in times]
     assert (ImageTower(settings.model, exact=True)(frames) * clip.embeddings).sum(1).mean() > 0.99
 

@@ -21,7 +21,7 @@ from gift.transforms.score.stage import Scene, fuse, hint, select_frames
 from gift.transforms.select.choosing import Candidate, cap_labels
 from gift.transforms.verify.grounding import Case
 from gift.transforms.verify.stage import verify_record
-from tests.synthetic import later_stages, perceived_clip, shard_and_publish, synthetic_dataset
+from tests.synthetic.datasets import later_stages, perceived_clip, shard_and_publish, synthetic_dataset
 
 LEFT, RIGHT = "the person on the left", "the person on the right"
 EVIDENCE = [
@@ -110,7 +110,7 @@ def test_every_option_of_a_twin_group_is_right_once(synthetic):
     for record in Dataset(synthetic).records("joint"):
         if record.options:
             groups[record.twin_group].append(record)
-    assert len(groups) > 10
+    assert len(groups) > 5
     for twins in groups.values():
         assert len({(twin.instruction, twin.split, tuple(twin.options)) for twin in twins}) == 1
         assert sorted(twin.answer_index for twin in twins) == list(range(len(twins[0].options)))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from gift.pipelines.settings import Settings
 from gift.runtime.errors import InputError, UsageError
 from gift.settings import resolve
-from gift.transforms.elements import Cue, Subtitles
+from gift.transforms.elements import SubtitleLine, Subtitles
 from gift.transforms.ingest.text.encoding import decode_text
 from gift.transforms.ingest.text.subtitles import parse_subtitles
 from gift.transforms.ingest.text.tables import parse_rows
@@ -30,26 +30,30 @@ from gift.transforms.transcribe.captions import choose_track
 )
 def test_usual_encodings(text, encoding):
     srt = f"1\r\n00:00:01,000 --> 00:00:02,500\r\n{text}\r\n"
-    assert parse_subtitles(decode_text(srt.encode(encoding))) == [Cue(1, 2.5, text)]
+    assert parse_subtitles(decode_text(srt.encode(encoding))) == [SubtitleLine(1, 2.5, text)]
 
 
 def test_only_speech_is_kept():
     srt = (
         "1\n0:00:01.5 --> 0:00:03\n- JOHN: <i>Hello</i> [door]\n- 1984\n\n2\n00:00:04,000 --> 00:00:05,000\n♪ la la ♪\n"
     )
-    assert parse_subtitles(srt) == [Cue(1.5, 3, "Hello 1984")]
+    assert parse_subtitles(srt) == [SubtitleLine(1.5, 3, "Hello 1984")]
 
 
 def test_ass_dialogue_without_comments_or_styling():
     ass = "[Script Info]\nScriptType: v4.00+\n\n[Events]\nComment: 0,0:00:00.00,0:00:01.00,Default,,0,0,0,,A note\n"
     ass += "Dialogue: 0,0:00:01.00,0:00:02.50,Default,,0,0,0,,{\\i1}Well,\\Nyes\n"
-    assert parse_subtitles(ass) == [Cue(1, 2.5, "Well, yes")]
+    assert parse_subtitles(ass) == [SubtitleLine(1, 2.5, "Well, yes")]
 
 
 def test_rolling_captions_give_each_word_once_but_a_real_repeat_stays():
     vtt = "WEBVTT\n\n00:00.000 --> 00:02.000\n \none<00:01.000><c> two</c>\n\n00:02.000 --> 00:02.010\none two\n \n\n"
     vtt += "00:02.010 --> 00:04.000\none two\nthree\n"
-    assert parse_subtitles(vtt) == [Cue(0, 1, "one"), Cue(1, 2, "two"), Cue(2.01, 4, "three")]
+    assert parse_subtitles(vtt) == [
+        SubtitleLine(0, 1, "one"),
+        SubtitleLine(1, 2, "two"),
+        SubtitleLine(2.01, 4, "three"),
+    ]
     assert len(parse_subtitles("00:01,000 --> 00:02,000\nNo.\n\n00:02,000 --> 00:03,000\nNo.\n")) == 2
 
 
@@ -57,7 +61,7 @@ def test_published_subtitle_files(formats):
     parsed = {path.name: parse_subtitles(decode_text(path.read_bytes())) for path in (formats / "subtitles").iterdir()}
     said = {name: " ".join(cue.text for cue in cues) for name, cues in parsed.items()}
     assert said["youtube_dl.vtt"] == "yeah what this will happen is I'm telling"
-    assert parsed["film.srt"][0] == Cue(85.21, 88.004, "I owe everything to George Bailey.")
+    assert parsed["film.srt"][0] == SubtitleLine(85.21, 88.004, "I owe everything to George Bailey.")
     assert not any(mark in text for text in said.values() for mark in ("NOTE", "::cue", "<", "{\\"))
 
 

@@ -3,6 +3,7 @@
 import bisect
 import io
 import math
+import struct
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -21,11 +22,14 @@ from gift.transforms.ingest.probe import IMAGE_FORMATS
 from gift.transforms.settings import DecodeSettings
 
 PREVIEW_RATE = 12  # Enough for a half-second smile, and for lips against speech.
+_DENSE_RATE = 5 * PREVIEW_RATE
+_SPARE_FRAMES = 1.25
 
 
 def frame_rate(seconds: float | None, frames: int) -> int:
     """How densely to keep frames so that a span has enough. A multiple of the preview's rate, so that both agree."""
-    return PREVIEW_RATE if seconds and seconds * PREVIEW_RATE >= frames * 1.25 else PREVIEW_RATE * 5
+    is_enough = seconds and seconds * PREVIEW_RATE >= frames * _SPARE_FRAMES
+    return PREVIEW_RATE if is_enough else _DENSE_RATE
 
 
 def assemble(
@@ -45,7 +49,7 @@ def assemble(
         preview=h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
         preview_times=[times[index] for index in preview],
         shots=[time for time in shots if span.start < time < span.end],
-        subtitles=[Subtitles(s.language, [cue for cue in s.cues if cue.overlap(span) >= 0]) for s in subtitles],
+        subtitles=[Subtitles(s.language, [line for line in s.lines if line.overlap(span) >= 0]) for s in subtitles],
     )
 
 
@@ -56,8 +60,12 @@ def evenly_in_time(times: Sequence[float], span: Span, count: int) -> list[int]:
     first, last = max(span.start, times[0]), min(span.end, times[-1])
     targets = first + (np.arange(count) + 0.5) * (last - first) / count
     nearest = np.abs(np.array(times)[None] - targets[:, None]).argmin(1)
-    steps = np.arange(count)
-    return (np.minimum(np.maximum.accumulate(nearest - steps), len(times) - count) + steps).tolist()
+    chosen: list[int] = []
+    for place, wanted in enumerate(nearest.tolist()):
+        earliest = chosen[-1] + 1 if chosen else 0
+        latest = len(times) - (count - place)  # Leaves a frame for each slice still to come.
+        chosen.append(min(max(wanted, earliest), latest))
+    return chosen
 
 
 def decode_image(path: Path, settings: DecodeSettings) -> Decoded:
@@ -68,7 +76,7 @@ def decode_image(path: Path, settings: DecodeSettings) -> Decoded:
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
             image.thumbnail((settings.frame_size,) * 2)
             flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:
         raise InputError(f"the image is truncated or damaged: {error}") from error
     jpeg = io.BytesIO()
     flat.convert("RGB").save(jpeg, "JPEG", quality=92)

@@ -1,16 +1,26 @@
 """The one ffmpeg command that reads a source: JPEG frames and 16 kHz sound, with true times, on a pipe."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ffmpeg
 
+from gift.runtime import resources
 from gift.runtime.errors import InputError
 from gift.runtime.ffmpeg import GUARDS, program
 from gift.schemas.types import SAMPLE_RATE
 from gift.transforms.decode.tonemap import write_table
 from gift.transforms.elements import Picture, Probe, Sound
 from gift.transforms.settings import DecodeSettings
+
+_ROUNDING = 0.0006  # A known time was rounded to milliseconds.
+
+
+class Part(NamedTuple):
+    """The frames from `start` on. `seeks` skips the rest of the file, and does not decode it."""
+
+    start: float
+    seeks: bool
 
 
 def subtitle_path(folder: Path, index: int) -> Path:
@@ -23,12 +33,20 @@ def fitted_size(width: int, height: int, longest: int) -> tuple[int, int]:
     return max(2, 2 * round(width * scale / 2)), max(2, 2 * round(height * scale / 2))
 
 
-def decode_command(path: Path, probe: Probe, settings: DecodeSettings, rate: int, folder: Path) -> list[str]:
+def decode_command(
+    path: Path, probe: Probe, settings: DecodeSettings, rate: int, folder: Path, part: Part | None = None
+) -> list[str]:
     """At most `rate` frames a second are kept. Embedded subtitles go to files in `folder`, where ffmpeg must run."""
-    source = ffmpeg.input(f"file:{path}", **GUARDS)
+    reading: dict[str, object] = {"threads": resources.cores(), **GUARDS}
+    clock = []
+    if part and part.seeks and part.start:
+        reading |= {"ss": part.start, "noaccurate_seek": None}
+        clock = ["-copyts", "-start_at_zero"]  # The times that a read from the start gives.
+    source = ffmpeg.input(f"file:{path}", **reading)
     streams, options = [], {"format": "nut", "map_metadata": -1, "map_chapters": -1}
     if probe.picture:
-        streams.append(_frames(source[str(probe.picture.index)], probe.picture, settings.frame_size, rate, folder))
+        video = _thinned(source[str(probe.picture.index)], probe.picture, rate, part)
+        streams.append(_as_jpeg_pixels(video, probe.picture, settings.frame_size, folder))
         # The finest JPEG: an encoder sees the blocks of a coarser one, and at q:v 3 embeddings drift to cosine 0.97.
         options |= {"c:v": "mjpeg", "q:v": 1, "qmin": 1, "huffman": "default", "threads": 1, "flags:v": "+bitexact"}
         options |= {"fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
@@ -38,16 +56,20 @@ def decode_command(path: Path, probe: Probe, settings: DecodeSettings, rate: int
         options |= {"c:a": "pcm_s16le", "ac": 1, "ar": SAMPLE_RATE}
     outputs = [ffmpeg.output(*streams, "pipe:1", **options)]
     outputs += [ffmpeg.output(source[str(at)], subtitle_path(folder, at).name) for at, _ in probe.subtitles]
-    return [program("ffmpeg"), "-nostdin", "-v", "error", *ffmpeg.merge_outputs(*outputs).get_args()]
+    return [program("ffmpeg"), "-nostdin", "-v", "error", *clock, *ffmpeg.merge_outputs(*outputs).get_args()]
 
 
-def _frames(video: Any, picture: Picture, longest: int, rate: int, folder: Path) -> Any:
+def _thinned(video: Any, picture: Picture, rate: int, part: Part | None) -> Any:
     if picture.interlaced:
         video = video.filter("bwdif", mode="send_frame", deint="all")
+    if part and part.start:
+        video = video.filter("select", f"gte(t,{part.start - _ROUNDING:.4f})")
     # Unlike the fps filter, select keeps each frame's own time.
-    video = video.filter(
-        "select", f"isnan(prev_selected_t)+gt(floor(t*{rate}+0.001),floor(prev_selected_t*{rate}+0.001))"
-    )
+    opens_a_slot = f"gt(floor(t*{rate}+0.001),floor(prev_selected_t*{rate}+0.001))"
+    return video.filter("select", f"isnan(prev_selected_t)+{opens_a_slot}")
+
+
+def _as_jpeg_pixels(video: Any, picture: Picture, longest: int, folder: Path) -> Any:
     size = fitted_size(picture.width, picture.height, longest)
     jpeg_colours = {"out_color_matrix": "bt601", "out_range": "pc"}
     if picture.transfer:

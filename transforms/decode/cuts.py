@@ -10,7 +10,12 @@ from gift.schemas.types import SAMPLE_RATE, Span
 from gift.transforms.networks.voice_activity import speech_spans
 
 _SLACK = 1.1  # A source this near the clip length stays whole.
-_SHORTEST_TAIL = 0.1
+_SHORTEST_TAIL = 0.1  # Of the clip length.
+_SHARP_CHANGE = 12  # Mean change of a pixel, out of 255.
+_OVER_NEIGHBOURS, _NEIGHBOURS = 4, 9
+_CONTEXT_SECONDS = 2  # The voice detector needs it at both edges.
+_SHORTEST_PAUSE = 0.04
+_PAUSE_MARGIN = 0.5
 
 
 def shot_changes(times: Sequence[float], jpegs: Iterable[bytes]) -> list[float]:
@@ -22,7 +27,10 @@ def shot_changes(times: Sequence[float], jpegs: Iterable[bytes]) -> list[float]:
         changes.append(0.0 if previous is None else float(np.abs(small - previous).mean()))
         previous = small
     jumps = np.array(changes)
-    sharp = (jumps > 12) & (jumps > 4 * median_filter(jumps, 9, mode="mirror")) if changes else jumps
+    if not changes:
+        return []
+    usual = median_filter(jumps, _NEIGHBOURS, mode="mirror")
+    sharp = (jumps > _SHARP_CHANGE) & (jumps > _OVER_NEIGHBOURS * usual)
     return [times[index] for index in np.flatnonzero(sharp).tolist()]
 
 
@@ -39,18 +47,18 @@ def plan_clips(
 
 def _best_cut(window: Span, aim: float, shots: Sequence[float], sound: Callable[[float, float], np.ndarray]) -> float:
     """A shot change in a pause; else a long pause; else the quietest instant, which lies between words."""
-    heard = Span(max(0, window.start - 2), window.end + 2)  # The detector needs context at both edges.
+    heard = Span(max(0, window.start - _CONTEXT_SECONDS), window.end + _CONTEXT_SECONDS)
     samples = sound(heard.start, heard.end).astype(np.float32) / 32768
     speech = speech_spans(samples, min_silence=0.12, pad=0.03) if samples.any() else []
     edges = [heard.start, *(heard.start + time for span in speech for time in (span.start, span.end)), heard.end]
-    pauses = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if end - start > 0.04]
+    pauses = [gap for gap in map(Span, edges[::2], edges[1::2]) if gap.seconds > _SHORTEST_PAUSE]
     for latest in (min(aim, window.end), window.end):
         allowed = Span(window.start, latest)
         if quiet_shots := [t for t in shots if allowed.holds(t) and any(pause.holds(t) for pause in pauses)]:
             return quiet_shots[-1]
         options = []
         for pause in pauses:
-            margin = min(0.5, pause.seconds / 2)
+            margin = min(_PAUSE_MARGIN, pause.seconds / 2)
             time = min(latest, pause.end - margin)
             if allowed.holds(time) and time >= pause.start + margin - 1e-6:
                 options.append((min(pause.seconds, 1) + (time - aim) / window.seconds / 2, time))

@@ -1,8 +1,10 @@
 """Runs the decode command and spools its output to disk, so that memory does not grow with a source's length."""
 
 import contextlib
+import io
 import os
 import re
+import signal
 import subprocess
 import threading
 import time
@@ -20,6 +22,8 @@ from gift.schemas.types import SAMPLE_RATE
 from gift.transforms.settings import IngestSettings
 
 _JITTER = SAMPLE_RATE // 50  # Containers round times; only a larger jump is a real gap.
+_MISSING_SECONDS, _MISSING_SHARE = 0.5, 0.02  # A stated length may be this far out.
+_INTERRUPTED = 255  # ffmpeg's exit code after a signal.
 _TRUNCATED = re.compile("partial file|ended prematurely", re.IGNORECASE)
 
 
@@ -66,21 +70,36 @@ class Spool:
         self.sample_count = position + len(samples) // 2
 
 
-def _write_all(file: Any, data: bytes) -> None:
+def _write_all(file: io.RawIOBase, data: bytes) -> None:
     while data:
         data = data[file.write(data) :]
 
 
-def fill(spool: Spool, command: list[str], path: Path, stated_seconds: float | None, limits: IngestSettings) -> None:
+def fill(
+    spool: Spool,
+    command: list[str],
+    path: Path,
+    stated_seconds: float | None,
+    limits: IngestSettings,
+    until: float | None = None,
+) -> None:
+    """With `until`, a part of a file that has already been read whole: it stops there, and may find nothing."""
     log = spool.folder / "log"
     with log.open("wb") as errors:
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, cwd=spool.folder)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, cwd=spool.folder
+        )
     with process, _Watchdog(process, limits.timeout) as watchdog:
         for kind, seconds, data in _packets(process.stdout):
             watchdog.feed()
             if seconds > limits.max_hours * 3600:
                 raise InputError(f"it is longer than ingest.max_hours ({limits.max_hours:g})")
-            (spool.add_frame if kind == "video" else spool.add_sound)(seconds, data)
+            if until is not None and seconds >= until:
+                return
+            if kind == "video":
+                spool.add_frame(seconds, data)
+            else:
+                spool.add_sound(seconds, data)
         process.wait()
     with log.open(errors="replace") as errors:
         complaints = errors.read(1 << 20)
@@ -88,7 +107,14 @@ def fill(spool: Spool, command: list[str], path: Path, stated_seconds: float | N
         raise InputError(f"ffmpeg hung on it for {limits.timeout:g} s (ingest.timeout)")
     if "No space left on device" in complaints:
         raise SetupError(f"The disk that holds {spool.folder} is full. Free some space, or set TMPDIR.")
-    short = stated_seconds is not None and spool.seconds < stated_seconds - max(0.5, 0.02 * stated_seconds)
+    if process.returncode == -signal.SIGKILL:
+        raise SetupError(f"ffmpeg was killed while it read {path}, most likely for lack of memory.")
+    if process.returncode == _INTERRUPTED:
+        raise SetupError(f"ffmpeg was interrupted while it read {path}.")
+    if until is not None:
+        return
+    missing = (stated_seconds or 0) - spool.seconds
+    short = missing > max(_MISSING_SECONDS, _MISSING_SHARE * (stated_seconds or 0))
     if _TRUNCATED.search(complaints) or (short and complaints):
         stated = f" of {stated_seconds:.1f} s" if stated_seconds else ""
         raise InputError(f"it is truncated or damaged: only {spool.seconds:.1f} s{stated} could be decoded")

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from tqdm import tqdm
 
+_LAYOUT = "{desc:<16}{percentage:3.0f}% {bar:20} {n_fmt}/{total_fmt}  {elapsed} gone, {remaining} left"
+_TERMINAL_INTERVAL, _LOG_INTERVAL = 0.2, 15
 _expected: Counter[str] = Counter()
 _bars: dict[str, tqdm] = {}
 _shown = False
@@ -30,25 +32,28 @@ def expect(stage: str) -> None:
         _expected[stage] += 1
 
 
-def advance(stage: str, *, cached: bool) -> None:
+def begin(stage: str) -> None:
+    if _shown and _expected[stage] > 0 and stage not in _bars:
+        interval = _TERMINAL_INTERVAL if sys.stderr.isatty() else _LOG_INTERVAL
+        _bars[stage] = tqdm(desc=stage, total=_expected[stage], bar_format=_LAYOUT, mininterval=interval, smoothing=0)
+
+
+def advance(stage: str, items: int) -> None:
+    if stage in _bars:
+        _bars[stage].update(items)
+        _close_if_done(stage)
+
+
+def skip(stage: str, items: int) -> None:
     """Cached items leave the total, so that the time left follows real work alone."""
-    if not _shown:
-        return
-    if cached:
-        _expected[stage] -= 1
-    else:
-        bar = begin(stage)
-        assert bar is not None
-        bar.update()
+    if _shown:
+        _expected[stage] -= items
     if stage in _bars:
         _bars[stage].total = _expected[stage]
-        if _bars[stage].n >= _expected[stage]:
-            _bars.pop(stage).close()
+        _close_if_done(stage)
 
 
-def begin(stage: str) -> tqdm | None:
-    if _shown and stage not in _bars:
-        layout = "{desc:<16}{percentage:3.0f}% {bar:20} {n_fmt}/{total_fmt}  {elapsed} gone, {remaining} left"
-        interval = 0.2 if sys.stderr.isatty() else 15
-        _bars[stage] = tqdm(desc=stage, total=_expected[stage], bar_format=layout, mininterval=interval, smoothing=0)
-    return _bars.get(stage)
+def _close_if_done(stage: str) -> None:
+    if _bars[stage].n >= _expected[stage]:
+        _bars.pop(stage).close()
+        del _expected[stage]

@@ -5,6 +5,7 @@ import itertools
 import os
 import pickle
 import sqlite3
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,7 +14,10 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
+from gift.transforms.engine.progress import expect
+
 _SMALL = 64
+_ROWS_A_WRITE = 2000
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,39 @@ class Shuffler:
         done = spilled | f"{label}.merge" >> beam.Flatten() | f"{label}.wait" >> beam.GroupByKey()
         return done | label >> beam.FlatMap(lambda _: _read_groups(path))
 
-    def spread(self, label: str, elements: beam.PCollection) -> beam.PCollection:
-        """The same elements, dealt out afresh, so that fusion does not chain their work to what came before."""
+    def spread(self, label: str, elements: beam.PCollection, progress: str = "") -> beam.PCollection:
+        """The same elements, dealt out afresh, so that fusion does not chain their work to what came before.
+
+        `progress` names the bar that counts them.
+        """
+        if self.folder is not None:
+            return elements | label >> beam.ParDo(_Barrier(self.folder, progress))
         # Not Reshuffle: on Flink, it left each source's clips with the worker that decoded them.
-        key = (lambda element: "") if self.folder else (lambda element: uuid.uuid4().hex[:4])
-        groups = self.group(label, elements | f"{label}.key" >> beam.Map(lambda element: (key(element), element)))
-        return groups | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
+        keyed = elements | f"{label}.key" >> beam.Map(lambda element: (uuid.uuid4().hex[:4], element))
+        return self.group(label, keyed) | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
+
+
+class _Barrier(beam.DoFn):
+    """Holds a bundle on disk until it is whole. The local runner makes one bundle of a whole collection."""
+
+    def __init__(self, folder: str, bar: str) -> None:
+        self._folder = folder
+        self._bar = bar
+
+    def start_bundle(self) -> None:
+        self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+        self._count = 0
+
+    def process(self, element: Any) -> None:
+        pickle.dump(element, self._file)
+        self._count += 1
+        expect(self._bar)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        with self._file:
+            self._file.seek(0)
+            for _ in range(self._count):
+                yield GlobalWindows.windowed_value(pickle.load(self._file))
 
 
 class _Spill(beam.DoFn):
@@ -50,7 +81,7 @@ class _Spill(beam.DoFn):
 
     def process(self, pair: tuple[str, Any]) -> None:
         self._rows.append((pair[0].encode(errors="surrogateescape"), pickle.dumps(pair[1])))
-        if len(self._rows) >= 2000:
+        if len(self._rows) >= _ROWS_A_WRITE:
             self._flush()
 
     def finish_bundle(self) -> Iterator[Any]:

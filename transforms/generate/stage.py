@@ -1,19 +1,23 @@
 """The generate stage: a writer words each question's answer, and it becomes a record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gift.runtime.errors import UsageError
 from gift.runtime.hashing import digest
 from gift.schemas.types import Provenance, Record, Relevance
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Question, Scored, Written
-from gift.transforms.engine.stage import Stage
+from gift.transforms.engine.backends import TORCH_INT8
+from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.engine.store import Store, source_folder
 from gift.transforms.generate.composer import Composer
 from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.settings import EndpointSettings, GenerateSettings
 from gift.transforms.wording.phrases import has_several_speakers
+
+_COMPOSER = "composer@1"
+_CLIPS_IN_FLIGHT = 16  # So that the endpoint's requests do not drain at the end of each clip.
 
 
 def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevance | None]]:
@@ -24,7 +28,7 @@ def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevanc
             clip_id=clip.ref.clip_id,
             question=question,
             evidence=[clip.evidence[name] for name in question.evidence_ids],
-            frames=[clip.decoded.frames[at] for at in relevance.selected] if relevance and shown else [],
+            frames=[clip.frames[at] for at in relevance.selected] if relevance and shown else [],
             is_timed=clip.ref.media != "image",
             several_speakers=several_speakers,
             folder=source_folder(clip.ref.source_id),
@@ -34,13 +38,19 @@ def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevanc
 
 class Generate(Stage):
     name = "generate"
-    needs = ("decode", "perceive", "questions", "score")
+    needs: tuple[str, ...] = ("timeline", "perceive", "questions", "score", "split")
     settings: GenerateSettings
 
     def __init__(self, settings: GenerateSettings, endpoint: EndpointSettings, store: Store, options: bool) -> None:
         super().__init__(settings)
         self._endpoint, self._store, self._keep_options = endpoint, store, options
-        self.holds_models = settings.writer == "local"
+        if settings.images:
+            self.needs = (*self.needs, "frames")
+        if settings.writer == "local":
+            self.backend = TORCH_INT8
+            self.memory = Memory(models=1.2, batch=0.4)
+        elif settings.writer == "endpoint":
+            self.batch_size = _CLIPS_IN_FLIGHT
         self.prompts: dict[str, str] = {}
         if settings.writer == "endpoint" and not endpoint.url:
             raise UsageError("generate.writer is `endpoint`, so endpoint.url must be set.")
@@ -51,11 +61,11 @@ class Generate(Stage):
 
     def revisions(self) -> dict[str, str]:
         writer, model = self.settings.writer, self.settings.model
-        names = {"composer": f"composer@{self.version}", "endpoint": f"endpoint:{model}"}
+        names = {"composer": _COMPOSER, "endpoint": f"endpoint:{model}"}
         return {"writer": names.get(writer) or f"local:{revision(model)}"}
 
     def inputs(self, ref: ClipRef) -> object:
-        return ref.split, self.prompts, self._keep_options, self.settings.writer == "endpoint" and self._endpoint.url
+        return self.prompts, self._keep_options, self.settings.writer == "endpoint" and self._endpoint.url
 
     def load(self) -> Writer:
         if self.settings.writer == "local":
@@ -71,9 +81,15 @@ class Generate(Stage):
     def without_models(self, clip: ClipView) -> Written | None:
         return None if clip.questions else Written([], [])
 
-    def run(self, clip: ClipView, models: Writer) -> Written:
-        work = list(briefs_of(clip, images=self.settings.images))
-        drafts = iter(models.write([brief for brief, _ in work if not _given_reactions(brief.question)]))
+    def run_batch(self, clips: Sequence[ClipView], models: Writer) -> list[Written]:
+        work = [list(briefs_of(clip, images=self.settings.images)) for clip in clips]
+        unanswered = [brief for own in work for brief, _ in own if not _given_reactions(brief.question)]
+        drafts = iter(models.write(unanswered))
+        return [self._written(clip, own, drafts) for clip, own in zip(clips, work, strict=True)]
+
+    def _written(
+        self, clip: ClipView, work: Sequence[tuple[Brief, Relevance | None]], drafts: Iterator[Draft | Declined]
+    ) -> Written:
         written = Written([], [])
         for brief, relevance in work:
             draft = _given_reactions(brief.question) or next(drafts)
@@ -87,13 +103,13 @@ class Generate(Stage):
         question, source = brief.question, brief.question.annotation
         labelled = [item for item in brief.evidence[:1] if item.labelled_by == "corpus"]
         choice = source if self._keep_options and source and source.answer_index is not None else None
-        times = clip.decoded.frame_times
+        times = clip.timeline.frame_times
         inside = [at for at, time in enumerate(times) if question.target and question.target.holds(time)]
         return Record(
             id=digest(clip.ref.clip_id, question.kind, question.task, question.text, draft.response, length=20),
             kind=question.kind,
             task=question.task,
-            split=clip.ref.split,
+            split=clip.split,
             clip_id=clip.ref.clip_id,
             modalities=question.modalities,
             instruction=question.text,

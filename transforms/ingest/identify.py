@@ -9,11 +9,10 @@ from gift.runtime.errors import InputError
 from gift.runtime.hashing import checksum, digest
 from gift.transforms.elements import Probe
 from gift.transforms.engine import counters
+from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.probe import probe
 from gift.transforms.settings import IngestSettings
-
-_VERSION = 1
 
 
 class Identity(Struct, frozen=True):
@@ -36,7 +35,7 @@ def identify(uri: str, store: Store, settings: IngestSettings) -> Identity:
     # ctime catches a file that was replaced with its old size and modification time.
     changed = os.stat(uri).st_ctime_ns if storage.is_local(uri) else None
     stamp = file.size_in_bytes, file.last_updated_in_seconds, changed
-    key = digest(_VERSION, uri, stamp, settings.max_hours, settings.max_side)
+    key = digest(code_fingerprint(__name__), uri, stamp, settings.max_hours, settings.max_side)
     name = f"seen/{key[:2]}/{key}"
     if known := store.find(name, Identity):
         counters.cache_hit("ingest")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError, UsageError
-from gift.schemas.types import Failure
+from gift.schemas.types import Failure, Split
 from gift.transforms.ingest.splits import split_named
 from gift.transforms.ingest.text.subtitles import SUBTITLE_SUFFIXES
 from gift.transforms.ingest.text.tables import TABLE_SUFFIXES, Row, read_rows
@@ -19,7 +19,7 @@ MEDIA_COLUMNS = ("video", "path", "file", "uri", "audio", "image", "filename", "
 
 class Listed(Struct, frozen=True):
     uri: str
-    split: str | None = None
+    split: Split | None = None
     person: str | None = None
     subtitles: str | None = None
     is_companion: bool = False  # Subtitles, which are no source of their own.

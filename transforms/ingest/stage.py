@@ -11,9 +11,11 @@ from gift.runtime.errors import InputError
 from gift.runtime.hashing import digest
 from gift.schemas.types import Failure
 from gift.transforms.elements import Annotation, Source, Subtitles
-from gift.transforms.engine import counters
+from gift.transforms.engine import counters, progress
+from gift.transforms.engine.failures import failure, guarded
 from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.engine.store import Store, source_folder
+from gift.transforms.engine.transform import apply_function
 from gift.transforms.ingest.identify import Identity, identify
 from gift.transforms.ingest.importers import AnnotationFile, read_annotations
 from gift.transforms.ingest.listing import Listed, list_files
@@ -57,9 +59,9 @@ class Ingest(beam.PTransform):
         failures = []
 
         def step(elements: Any, function: Any, *arguments: Any) -> beam.PCollection:
-            outputs = elements | beam.FlatMap(function, *arguments).with_outputs(counters.FAILURES, main="good")
-            failures.append(outputs[counters.FAILURES])
-            return outputs.good
+            outputs = apply_function(elements, function.__name__, function, *arguments)
+            failures.append(outputs.failures)
+            return outputs.elements
 
         listed = step(root | "source" >> beam.Create([self.source]), _list, self.skip)
         files = step(self.shuffler.spread("deal", listed), _identify, self.store, self.settings)
@@ -72,9 +74,11 @@ class Ingest(beam.PTransform):
 def _list(source: str, skip: Sequence[str]) -> Iterator[Any]:
     for item in list_files(source, skip):
         if isinstance(item, Failure):
-            yield counters.failure(item.source_uri, item.stage, item.error)
+            yield failure(item.source_uri, item.stage, item.error)
         else:
-            yield item if item.is_companion else counters.announced(item, "ingest")
+            if not item.is_companion:
+                progress.expect("ingest")
+            yield item
 
 
 def _identify(listed: Listed, store: Store, settings: IngestSettings) -> list[Any]:
@@ -82,13 +86,13 @@ def _identify(listed: Listed, store: Store, settings: IngestSettings) -> list[An
     if listed.is_companion:
         return [(key, listed)]
     counters.count("ingest", "files")
-    return counters.guarded(listed.uri, "ingest", lambda: [(key, _File(listed, identify(listed.uri, store, settings)))])
+    return guarded(listed.uri, "ingest", lambda: [(key, _File(listed, identify(listed.uri, store, settings)))])
 
 
 def _import(file: AnnotationFile) -> Iterator[Any]:
     for item in read_annotations(file):
         if isinstance(item, Failure):
-            yield counters.failure(item.source_uri, item.stage, item.error)
+            yield failure(item.source_uri, item.stage, item.error)
         else:
             counters.count("import", "annotations")
             for name in (item.media, *item.other_names):
@@ -119,14 +123,14 @@ def _match(group: tuple[str, Iterable[Any]], store: Store, forgotten: frozenset[
                 try:
                     file.subtitles.append(_stored_subtitles(sidecar, language, file.identity.source_id, store))
                 except InputError as error:
-                    yield counters.failure(sidecar, "ingest", f"{error}; these subtitles are not used")
+                    yield failure(sidecar, "ingest", f"{error}; these subtitles are not used")
         yield file.identity.source_id, file
 
 
 def _stored_subtitles(uri: str, language: str, source_id: str, store: Store) -> str:
     subtitles = Subtitles(language or None, parse_subtitles(decode_text(read_bytes(uri, MAX_SUBTITLE_BYTES))))
     name = f"{source_folder(source_id)}/subtitles-{digest(subtitles)}"
-    if not store.has(name):
+    if store.entry(name) is None:
         store.put(name, subtitles)
     return name
 
@@ -140,7 +144,7 @@ def _settle(group: tuple[str, Iterable[Any]], settings: IngestSettings) -> Itera
         (origin, media), rows = key.split("\n", 1), len({search.annotation for search in items})
         counters.count("import", "missing_media")
         problem = min(search.problem for search in items)
-        yield counters.failure(media, "import", f"{problem} (named by {rows} row{'s' * (rows > 1)} of {origin})")
+        yield failure(media, "import", f"{problem} (named by {rows} row{'s' * (rows > 1)} of {origin})")
 
 
 def _merge(source_id: str, copies: list[_File], settings: IngestSettings) -> Source:

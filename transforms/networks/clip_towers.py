@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from gift.runtime.devices import device
-from gift.runtime.thread_pool import in_lanes
+from gift.runtime.thread_pool import map_in_pool
 from gift.transforms.networks import onnx_graphs, open_clip_loader
 
 _EXPORT_VERSION = 2
@@ -75,7 +75,7 @@ def _load_int8(name: str, tower: str, image_size: int | None) -> tuple[Forward, 
 
     def forward(inputs: np.ndarray) -> np.ndarray:
         # 8-bit scales are shared within a batch, so one at a time keeps each result its own. It is no slower.
-        return np.concatenate(in_lanes(lambda one: graph(one[None])[0], inputs))
+        return np.concatenate(map_in_pool(lambda one: graph(one[None])[0], inputs))
 
     return forward, json.loads((folder / "preprocess.json").read_text())
 

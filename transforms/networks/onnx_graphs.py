@@ -8,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gift.runtime.devices import threads
+from gift.runtime import resources, thread_pool
 from gift.runtime.errors import SetupError
 from gift.runtime.hashing import digest
-from gift.runtime.thread_pool import lanes
 from gift.runtime.user_cache import cached_folder
 
 
@@ -30,11 +29,11 @@ def exported(module: str, name: str, arguments: Sequence[object], *, key: object
 
 
 def opened(graph: Path) -> Callable[..., list[np.ndarray]]:
-    """The graph as a function of arrays, on one lane's cores. Several threads may call it at once."""
+    """The graph as a function of arrays, on its share of the cores. Several threads may call it at once."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads() // lanes()
+    options.intra_op_num_threads = resources.cores() // thread_pool.width()
     options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle threads would starve other models.
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     names = [argument.name for argument in session.get_inputs()]

@@ -9,9 +9,11 @@ import numpy as np
 from gift.schemas.types import Evidence, Span, Track
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Mouth, Perceived
+from gift.transforms.engine.backends import Backend
+from gift.transforms.engine.stage import Memory
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
-from gift.transforms.perceive.perceiver import Perceiver
+from gift.transforms.perceive.perceiver import PerceiverStage
 from gift.transforms.settings import FaceSettings
 
 if TYPE_CHECKING:
@@ -21,10 +23,12 @@ _HOLDS_FOR = 1.6  # Seconds that a reading stands while the mesh does not move.
 _BRIEFEST = 0.3
 
 
-class Faces(Perceiver):
+class Faces(PerceiverStage):
     name = "faces"
     thread_safe = True
-    needs = ("decode",)
+    needs = ("timeline", "preview", "frames")
+    backend = Backend(("ai-edge-litert", "onnxruntime", "torch", "open-clip-torch"), on_cpu="int8")
+    memory = Memory(models=0.4, batch=0.2)
     settings: FaceSettings
 
     def revisions(self) -> dict[str, str]:
@@ -36,13 +40,13 @@ class Faces(Perceiver):
         return FaceModels(self.settings.detector), Classifier(self.settings.model, "face", self.settings.threshold)
 
     def applies_to(self, clip: ClipView) -> bool:
-        return bool(clip.decoded.frames)
+        return bool(clip.timeline.frame_times)
 
     def run(self, clip: ClipView, models: Any) -> Perceived:
         from gift.transforms.perceive.places import name_places
         from gift.transforms.perceive.tracking import track_faces
 
-        tracks, size = track_faces(clip.pictures(), clip.decoded.shots, models[0])
+        tracks, size = track_faces(clip.pictures(), clip.timeline.shots, models[0])
         tracks.sort(key=lambda track: (track.times[0], track.regions[0].x))
         result = Perceived([], [], [])
         for number, (track, place) in enumerate(zip(tracks, name_places(tracks, size[0]), strict=True), 1):

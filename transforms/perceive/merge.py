@@ -8,7 +8,7 @@ from gift.runtime.errors import InputError
 from gift.runtime.hashing import digest
 from gift.schemas.types import Evidence, Timed
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import ClipRef, Perceived
+from gift.transforms.elements import Perceived
 from gift.transforms.engine.stage import Stage
 from gift.transforms.perceive.perceiver import MEASURED
 from gift.transforms.wording.terms import NO_FACE, NO_SPEECH
@@ -84,20 +84,16 @@ def _with_ids(items: Sequence[Evidence], clip: Timed) -> Iterator[Evidence]:
 
 class MergeEvidence(Stage):
     name = "perceive"
-    holds_models = False
 
     def __init__(self, perceivers: Sequence[str]) -> None:
         super().__init__()
         self._perceivers = perceivers
-        self.needs = ("decode", "transcribe", *perceivers)
-
-    def inputs(self, ref: ClipRef) -> list[Evidence]:
-        return [label for annotation in ref.annotations for label in annotation.labels]
+        self.needs = ("labels", "transcribe", *perceivers)
 
     def run(self, clip: ClipView, models: None) -> Perceived:
         parts = [clip.result(name, Perceived) for name in self._perceivers]
         perceived = [item for part in parts for item in part.evidence]
-        evidence = merge_evidence([*perceived, *self._absences(clip, perceived)], self.inputs(clip.ref), clip.ref)
+        evidence = merge_evidence([*perceived, *self._absences(clip, perceived)], clip.labels, clip.ref)
         return Perceived(evidence, [track for part in parts for track in part.tracks])
 
     def _absences(self, clip: ClipView, perceived: Sequence[Evidence]) -> Iterator[Evidence]:

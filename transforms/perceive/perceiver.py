@@ -1,4 +1,4 @@
-"""The base of every perceiver, built in or a user's own."""
+"""The base of the built-in perceivers."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,11 +11,7 @@ from gift.transforms.engine.stage import Stage
 MEASURED = "gift:signal-measures@1"  # The origin of evidence that is computed, with no model behind it.
 
 
-class Perceiver(Stage):
-    """Give it a `name`, load models in `load`, and yield Evidence from `perceive`."""
-
-    needs: tuple[str, ...] = ("decode", "transcribe")
-
+class PerceiverStage(Stage):
     def applies_to(self, clip: ClipView) -> bool:
         """False spares loading the models."""
         return True

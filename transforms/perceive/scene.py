@@ -10,8 +10,10 @@ from PIL import Image
 from gift.schemas.types import Evidence, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
+from gift.transforms.engine.backends import TORCH_INT8
+from gift.transforms.engine.stage import Memory
 from gift.transforms.networks.catalogue import revision
-from gift.transforms.perceive.perceiver import Perceiver
+from gift.transforms.perceive.perceiver import PerceiverStage
 from gift.transforms.settings import SceneSettings
 from gift.transforms.wording.terms import PERSONAL, labels_in
 
@@ -24,13 +26,15 @@ _ELABORATION = re.compile(r" (?:with|and|that|which|while|in front|in the backgr
 _UNUSABLE = re.compile(r"\b(?:person|people|image|text|words?|wearing|blurr\w+)\b|[^a-z' -]")
 
 
-class Scene(Perceiver):
+class Scene(PerceiverStage):
     name = "scene"
+    backend = TORCH_INT8
+    memory = Memory(models=1.6, batch=0.4)
     settings: SceneSettings
 
     def __init__(self, settings: SceneSettings, *, with_faces: bool) -> None:
         super().__init__(settings)
-        self.needs = ("decode", "faces") if with_faces else ("decode",)
+        self.needs = ("timeline", "frames", "faces") if with_faces else ("timeline", "frames")
 
     def revisions(self) -> dict[str, str]:
         return {"scene": revision(self.settings.model)}
@@ -41,15 +45,15 @@ class Scene(Perceiver):
         return LanguageModel(self.settings.model)
 
     def applies_to(self, clip: ClipView) -> bool:
-        return clip.ref.media == "video" and bool(clip.decoded.frames)
+        return clip.ref.media == "video" and bool(clip.timeline.frame_times)
 
     def perceive(self, clip: ClipView, models: Any) -> Iterator[Evidence]:
         """Reads the middle frame of the longest shot, and speaks for that shot alone."""
-        decoded = clip.decoded
-        edges = [clip.ref.start, *decoded.shots, clip.ref.end]
+        timeline = clip.timeline
+        edges = [clip.ref.start, *timeline.shots, clip.ref.end]
         shot = max((Span(*pair) for pair in zip(edges, edges[1:], strict=False)), key=lambda span: span.seconds)
         time, frame = min(
-            zip(decoded.frame_times, decoded.frames, strict=True), key=lambda f: abs(2 * f[0] - shot.start - shot.end)
+            zip(timeline.frame_times, clip.frames, strict=True), key=lambda f: abs(2 * f[0] - shot.start - shot.end)
         )
         faces = clip.result("faces", Perceived).evidence if "faces" in self.needs else []
         # Asked what a person does, the model invents one where there is none.

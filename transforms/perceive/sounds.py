@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.schemas.types import SAMPLE_RATE, Evidence, Span
 from gift.transforms.clip import ClipView
+from gift.transforms.engine.backends import ONNX_INT8
+from gift.transforms.engine.stage import Memory
 from gift.transforms.networks.catalogue import locate, revision
 from gift.transforms.networks.whisper import Whisper
-from gift.transforms.perceive.perceiver import Perceiver
+from gift.transforms.perceive.perceiver import PerceiverStage
 from gift.transforms.settings import SoundSettings
 from gift.transforms.wording.terms import EVENTS
 
@@ -23,8 +25,11 @@ _AUDIBLE_DBFS = -42
 _DOUBT = 0.02  # Where all captions together are this unlikely, Whisper has not recognised the sound.
 
 
-class Sounds(Perceiver):
+class Sounds(PerceiverStage):
     name = "sounds"
+    needs = ("audio", "transcribe")
+    backend = ONNX_INT8
+    memory = Memory(models=0.3, batch=0.2)
     thread_safe = True
     settings: SoundSettings
 

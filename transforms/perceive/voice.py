@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from gift.schemas.types import Evidence, Share, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived, Utterance
+from gift.transforms.engine.backends import TORCH
+from gift.transforms.engine.stage import Memory
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
-from gift.transforms.perceive.perceiver import MEASURED, Perceiver
+from gift.transforms.perceive.perceiver import MEASURED, PerceiverStage
 from gift.transforms.perceive.prosody import Prosody, departures, measure_prosody
 from gift.transforms.settings import VoiceSettings
 
@@ -16,13 +18,15 @@ _LONG_PAUSE = 1.0
 _SURE_WHEN_UNFAMILIAR = 0.8
 
 
-class Voice(Perceiver):
+class Voice(PerceiverStage):
     name = "voice"
+    backend = TORCH
+    memory = Memory(models=0.6, batch=0.2)
     settings: VoiceSettings
 
     def __init__(self, settings: VoiceSettings, *, with_faces: bool) -> None:
         super().__init__(settings)
-        self.needs = ("decode", "transcribe", "faces") if with_faces else ("decode", "transcribe")
+        self.needs = ("audio", "transcribe", "faces") if with_faces else ("audio", "transcribe")
 
     def revisions(self) -> dict[str, str]:
         return classifier_revisions("vocal emotion", self.settings.model)

@@ -7,16 +7,20 @@ from gift.runtime.text import join_words, split_words
 from gift.schemas.types import Evidence
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Utterance
+from gift.transforms.engine.backends import TORCH
+from gift.transforms.engine.stage import Memory
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
-from gift.transforms.perceive.perceiver import Perceiver
+from gift.transforms.perceive.perceiver import PerceiverStage
 from gift.transforms.settings import WordSettings
 
 _QUOTABLE = 0.7  # Mean word probability; below it Whisper's lines are too often misheard to quote.
 
 
-class Words(Perceiver):
+class Words(PerceiverStage):
     name = "words"
     needs = ("transcribe",)
+    backend = TORCH
+    memory = Memory(models=0.6, batch=0.2)
     settings: WordSettings
 
     def revisions(self) -> dict[str, str]:

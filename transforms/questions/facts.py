@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gift.runtime.hashing import seeded
-from gift.schemas.types import Evidence, Span, Timed
+from gift.schemas.types import Evidence, Kind, Span, Timed
 from gift.transforms.elements import Question
 from gift.transforms.wording import phrases
 
@@ -55,7 +55,7 @@ class Facts:
         return seeded(self.clip_id, about)
 
     def question(
-        self, kind: str, task: str, wordings: Sequence[str], cited: Sequence[Evidence], **fields: Any
+        self, kind: Kind, task: str, wordings: Sequence[str], cited: Sequence[Evidence], **fields: Any
     ) -> Question:
         """The wording is drawn by the clip and the time alone, so that it can tell nothing of the answer."""
         inputs = {"image" if self.media == "image" else _INPUTS[item.modality] for item in cited}

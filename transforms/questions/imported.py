@@ -4,7 +4,7 @@ import re
 
 from gift.runtime.text import plain_words, quoted
 from gift.schemas.labels import valence
-from gift.schemas.types import Evidence, Span
+from gift.schemas.types import Evidence, Kind, Span
 from gift.transforms.elements import Annotation, Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.wording.terms import EMOTIONS, labels_in, labels_of, people_in, stems, times_in
@@ -33,7 +33,8 @@ def imported_question(facts: Facts, annotation: Annotation) -> Question | None:
     if annotation.question is None:
         return None
     cited = _supporting(facts, annotation) if annotation.answer else _answering(facts, annotation.question)
-    kind, task = ("joint", "imported") if annotation.role == "joint" else ("sampler", annotation.role)
+    kind: Kind = "joint" if annotation.role == "joint" else "sampler"
+    task = "imported" if annotation.role == "joint" else annotation.role
     has = {item.modality for item in facts.evidence}
     inputs = [facts.media] + ["audio"] * (facts.media == "video" and bool(has & {"voice", "sound"}))
     return facts.question(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from gift.runtime.hashing import fraction
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Annotation, Asked, ClipRef, Question
+from gift.transforms.elements import Annotation, Asked, Question
 from gift.transforms.engine.stage import Stage
 from gift.transforms.questions import joint, reactions, sampler_sets, traits
 from gift.transforms.questions.facts import Facts
@@ -40,14 +40,10 @@ def _varied(questions: Iterable[Question], facts: Facts, limit: int) -> list[Que
 
 class Questions(Stage):
     name = "questions"
-    needs = ("perceive",)
-    holds_models = False
+    needs = ("perceive", "annotations", "is_cut")
     settings: QuestionSettings
-
-    def inputs(self, ref: ClipRef) -> object:
-        return ref.annotations, ref.is_cut
 
     def run(self, clip: ClipView, models: None) -> Asked:
         ref = clip.ref
         facts = Facts(ref.clip_id, ref.media, ref, clip.perceived.evidence)
-        return Asked(ask(facts, ref.annotations, self.settings, is_cut=ref.is_cut))
+        return Asked(ask(facts, clip.annotations, self.settings, is_cut=clip.is_cut))

@@ -12,7 +12,9 @@ from gift.runtime.text import plain_words
 from gift.schemas.types import Evidence, Relevance, Span, Timed
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Question, Scored, Utterance
-from gift.transforms.engine.stage import Stage
+from gift.transforms.engine.backends import Backend
+from gift.transforms.engine.code_fingerprint import code_fingerprint
+from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks import open_clip_loader
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.clip_towers import TextTower
@@ -133,17 +135,21 @@ class Learned(NamedTuple):
     """A trained sampler, handed in from outside because this room does not import the model's."""
 
     revision: str
+    module: str  # Where its code is.
     load: Callable[[], Callable[[np.ndarray, Sequence[str]], np.ndarray]]
 
 
 class Score(Stage):
     name = "score"
-    needs = ("decode", "transcribe", "embed", "perceive", "questions")
+    needs = ("timeline", "transcribe", "embed", "perceive", "questions", "split")
+    memory = Memory(models=0.9, batch=0.2)
     settings: ScoreSettings
 
     def __init__(self, settings: ScoreSettings, embed: EmbedSettings, learned: Learned | None = None) -> None:
         super().__init__(settings)
         self._embed, self._learned = embed, learned
+        libraries = ("onnxruntime", "torch", "open-clip-torch", "transformers")
+        self.backend = Backend(libraries, on_cpu="float32" if learned or embed.exact else "int8")
 
     def revisions(self) -> dict[str, str]:
         if self._learned:
@@ -154,7 +160,7 @@ class Score(Stage):
         }
 
     def inputs(self, ref: ClipRef) -> object:
-        return ref.split == "train"
+        return self._embed, self._learned and code_fingerprint(self._learned.module)
 
     def load(self) -> Any:
         return self._learned.load() if self._learned else Scorer(self._embed, self.settings)
@@ -163,13 +169,13 @@ class Score(Stage):
         count = len(clip.questions)
         if not count or clip.ref.media == "audio":
             return Scored([None] * count)
-        return Scored([Relevance([1.0], [0])] * count) if len(clip.decoded.frames) == 1 else None
+        return Scored([Relevance([1.0], [0])] * count) if len(clip.timeline.frame_times) == 1 else None
 
     def run(self, clip: ClipView, models: Any) -> Scored:
-        times = np.array(clip.decoded.frame_times)
+        times = np.array(clip.timeline.frame_times)
         if not len(times):  # The picture may start after this clip has ended.
             return Scored([None] * len(clip.questions))
-        hints = [hint(question, clip.ref.split) for question in clip.questions]
+        hints = [hint(question, clip.split) for question in clip.questions]
         keep = self.settings.keep
         if self._learned:
             rows = models(clip.embeddings, hints)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from gift.runtime.hashing import digest, fraction, seeded
 from gift.runtime.text import plain_words
+from gift.schemas.reasons import Reason
 from gift.schemas.types import FrameRef
 from gift.transforms.wording.terms import labels_in, stems
 
@@ -27,7 +28,7 @@ class Choice(Struct, frozen=True, omit_defaults=True):
     """What was decided for one record, or for all of a clip's where `record_id` is None."""
 
     record_id: str | None
-    reason: str | None = None
+    reason: Reason | None = None
     detail: str = ""
     twin_group: str | None = None
     options: list[str] | None = None
@@ -47,7 +48,7 @@ def cap_labels(candidates: Sequence[Candidate], max_share: float) -> Chosen:
         for dropped in members[limit:]:
             yield (
                 dropped.clip_id,
-                Choice(dropped.record_id, "label_cap", f"{dropped.label} is over {max_share:.0%} of its task"),
+                Choice(dropped.record_id, Reason.LABEL_CAP, f"{dropped.label} is over {max_share:.0%} of its task"),
             )
 
 
@@ -81,7 +82,7 @@ def compose(candidates: Sequence[Candidate]) -> Chosen:
         if len(parts) < 3:
             yield (
                 own.clip_id,
-                Choice(own.record_id, "no_partners", "its split has no two unrelated clips to hide it among"),
+                Choice(own.record_id, Reason.NO_PARTNERS, "its split has no two unrelated clips to hide it among"),
             )
             continue
         seeded(own.record_id).shuffle(parts)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from gift.runtime.hashing import fraction
+from gift.schemas.reasons import Reason
 from gift.schemas.types import SPLITS
 from gift.transforms.elements import ClipRef, Verified
 from gift.transforms.engine.shuffle import Shuffler
@@ -63,7 +64,7 @@ class Select(beam.PTransform):
 
 
 def _with_fingerprints(ref: ClipRef, store: Store) -> Iterator[tuple[str, Any]]:
-    words = store.get(ref.results["verify"], Verified).fingerprint
+    words = store.get(ref.results["verify"].name, Verified).fingerprint
     mark = _Print(not ref.annotations, -SPLITS.index(ref.split), ref.clip_id, ref.source_id, words)
     yield f"clip {ref.clip_id}", ref
     yield from ((f"print {key}", mark) for key in look_up_keys(words, ref.seconds))
@@ -82,9 +83,9 @@ def _find_copies(group: tuple[str, Iterable[Any]]) -> Iterator[tuple[str, Any]]:
         if (original := next(near, None)) is None:
             originals.append(mark)
         elif original.training != mark.training:
-            yield mark.clip_id, Choice(None, "split_leak", f"a near copy, {original.clip_id}, is in another split")
+            yield mark.clip_id, Choice(None, Reason.SPLIT_LEAK, f"a near copy, {original.clip_id}, is in another split")
         elif mark.unannotated:
-            yield mark.clip_id, Choice(None, "duplicate", f"its clip is a near copy of {original.clip_id}")
+            yield mark.clip_id, Choice(None, Reason.DUPLICATE, f"its clip is a near copy of {original.clip_id}")
 
 
 def _selected(group: tuple[str, Iterable[Any]]) -> Selected:
@@ -100,7 +101,7 @@ def _with_candidates(
     yield from ((f"clip {ref.clip_id}", member) for member in (ref, *choices[:1]))
     if choices:
         return
-    verified = store.get(ref.results["verify"], Verified)
+    verified = store.get(ref.results["verify"].name, Verified)
     for record, twin_key in zip(verified.kept, verified.twin_keys, strict=True):
         if record.task == "descriptive":
             topic = f"compose {ref.split}"

@@ -12,7 +12,7 @@ import msgspec
 from gift.runtime import storage
 from gift.runtime.errors import GiftError
 from gift.runtime.hashing import checksum
-from gift.schemas.types import Clip, Record, Shard
+from gift.schemas.types import Clip, Record, Shard, Split
 from gift.schemas.validation import first_fault
 from gift.transforms.engine.store import Store
 from gift.transforms.shard.tally import Tally, add_tallies, tally_row
@@ -25,7 +25,7 @@ def staged_name(path: str) -> str:
 
 
 def stage_rows(
-    stem: str, split: str, rows: Iterable[tuple[str, Clip | Record]], store: Store
+    stem: str, split: Split, rows: Iterable[tuple[str, Clip | Record]], store: Store
 ) -> tuple[list[Shard], Tally]:
     """One file for each table that the (table, row) pairs name."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -12,34 +12,34 @@ from gift.runtime import storage
 from gift.runtime.hashing import checksum, digest, fraction
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Clip, Record, Rejected, Shard
-from gift.transforms.clip import ClipView
 from gift.transforms.elements import Verified
 from gift.transforms.engine import counters
+from gift.transforms.engine.backends import library_version
+from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.engine.store import Store
 from gift.transforms.select.stage import Selected
 from gift.transforms.settings import ShardSettings
+from gift.transforms.shard.clip_rows import CLIP_PARTS, clip_row
+from gift.transforms.shard.outcome import Outcome, engines_of
 from gift.transforms.shard.parquet import stage_rows, staged_name
-from gift.transforms.shard.rows import clip_row, record_rows
+from gift.transforms.shard.record_rows import record_rows
 from gift.transforms.shard.tally import Tally
 
-_VERSION = 1
-_EMBEDDING_BYTES = 60_000
 _RECORD_BYTES_A_CLIP = 4_000
 _MOST_CLIPS = 5_000  # A shard's references are sorted in memory.
 
 
-class Batch(Struct, frozen=True):
+class _Batch(Struct, frozen=True):
     """The files that one group of clips became."""
 
-    key: str
     shards: list[Shard]
     tally: Tally
 
 
 @dataclass(eq=False)
 class WriteShards(beam.PTransform):
-    """Selected in, Batch out. `decisions` are by source id."""
+    """Selected in, Outcome out. `decisions` are by source id."""
 
     out: str
     settings: ShardSettings
@@ -60,7 +60,7 @@ class WriteShards(beam.PTransform):
 def _weigh(selected: Selected, settings: ShardSettings) -> Iterator[Any]:
     """Each clip's share of a shard, in billionths, so that the sum is the same in any order."""
     ref = selected.ref
-    sizes = {"clips": ref.media_bytes + _EMBEDDING_BYTES * (ref.media == "video"), "records": _RECORD_BYTES_A_CLIP}
+    sizes = {"clips": sum(ref.results[part].size for part in CLIP_PARTS), "records": _RECORD_BYTES_A_CLIP}
     for family, size in sizes.items():
         share = max(size / (settings.megabytes * 2**20), 1 / _MOST_CLIPS)
         yield beam.pvalue.TaggedOutput("weights", (f"{family} {ref.split}", round(share * 1e9)))
@@ -76,26 +76,29 @@ def _assign(selected: Selected, totals: Mapping[str, int]) -> Iterator[tuple[str
 
 def write_batch(
     group: tuple[str, Iterable[Selected]], out: str, decisions: Mapping[str, Sequence[Decision]], store: Store
-) -> Batch:
+) -> Outcome:
     family, split, number = group[0].split()
     members = sorted(group[1], key=lambda member: member.ref.clip_id)
     if family == "clips":
-        parts = ("decode", "transcribe", "embed", "perceive")
-        inputs: list[Any] = [(m.ref.uri, [m.ref.results[name] for name in parts]) for m in members]
+        inputs: list[Any] = [
+            (m.ref.clip_id, m.ref.uri, [m.ref.results[part].checksum for part in CLIP_PARTS]) for m in members
+        ]
     else:
-        inputs = [(m.ref.results["verify"], m.choices, decisions.get(m.ref.source_id)) for m in members]
-    key = digest(_VERSION, group[0], inputs)
-    known = store.find(f"batches/{key}", Batch)
+        inputs = [(m.ref.results["verify"].checksum, m.choices, decisions.get(m.ref.source_id)) for m in members]
+    key = digest(code_fingerprint(__name__), library_version("pyarrow"), group[0], inputs)
+    known = store.find(f"batches/{key}", _Batch)
     if known and all(_is_in_place(shard, out, store) for shard in known.shards):
-        counters.count("shard", "cached")
+        counters.cache_hit("shard")
         batch = known
     else:
         with counters.working("shard"):
-            batch = Batch(key, *stage_rows(f"{split}-{number}", split, _rows(family, members, decisions, store), store))
+            batch = _Batch(
+                *stage_rows(f"{split}-{number}", members[0].ref.split, _rows(family, members, decisions, store), store)
+            )
         store.put(f"batches/{key}", batch)
     for reason, records in batch.tally.get("rejected", {}).items():
         counters.count("verify", f"rejected: {reason}", records)
-    return batch
+    return Outcome(batch.shards, batch.tally, [key], engines_of(member.ref for member in members))
 
 
 def _rows(
@@ -103,10 +106,10 @@ def _rows(
 ) -> Iterator[tuple[str, Clip | Record]]:
     for ref, choices in members:
         if family == "clips":
-            yield "clips", clip_row(ClipView(ref, store))
+            yield "clips", clip_row(ref, store)
             continue
         decided = {decision.record_id: decision for decision in decisions.get(ref.source_id, ())}
-        for record in record_rows(store.get(ref.results["verify"], Verified), choices, decided):
+        for record in record_rows(store.get(ref.results["verify"].name, Verified), choices, decided):
             yield "rejected" if isinstance(record, Rejected) else record.kind, record
 
 

@@ -25,7 +25,7 @@ def choose_track(tracks: Sequence[Subtitles], spoken: str | None) -> Subtitles |
 def subtitle_words(track: Subtitles, clip: Timed) -> list[Word]:
     """A cue's time is shared among its words by their length. A word belongs to the clip that holds its middle."""
     words = []
-    for cue in track.cues:
+    for cue in track.lines:
         texts = split_words(cue.text)
         # A cue may linger on screen long after its words.
         step, at = min(cue.seconds / sum(len(text) + 1 for text in texts), 0.25), cue.start

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gift.runtime.thread_pool import in_lanes
+from gift.runtime.thread_pool import map_in_pool
 from gift.schemas.types import SAMPLE_RATE, Span, Word
 from gift.transforms.networks.whisper import Heard, Whisper
 
@@ -43,7 +43,7 @@ def recognise(
     readings: list[_Reading] = []
     windows = pack_windows(samples, speech)
     while windows:
-        fresh = in_lanes(lambda pieces: read(pieces, language), windows)
+        fresh = map_in_pool(lambda pieces: read(pieces, language), windows)
         # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
         usual = _commonest(reading for reading in readings + fresh if reading.is_sure)
         fresh = [r if r.is_sure or usual in (None, r.language) else read(r.pieces, usual) for r in fresh]

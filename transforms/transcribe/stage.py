@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from gift.runtime.errors import SetupError
 from gift.schemas.types import Span, Word
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import ClipRef, Subtitles, Transcript
-from gift.transforms.engine.stage import Stage
+from gift.transforms.elements import Transcript
+from gift.transforms.engine.backends import ONNX_INT8
+from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.networks.whisper import Whisper
@@ -19,8 +20,10 @@ from gift.transforms.transcribe.captions import choose_track, language_code, sub
 from gift.transforms.transcribe.recognise import pack_windows, recognise, window_sound
 from gift.transforms.transcribe.turns import as_utterance, group_utterances, name_speakers
 
+_SURE_OF_LANGUAGE = 0.7
 
-class Listener:
+
+class SpeechModels:
     def __init__(self, settings: TranscribeSettings) -> None:
         self._settings = settings
         self.whisper = Whisper(settings.model)
@@ -34,22 +37,22 @@ class Listener:
         return SpeakerEncoder(self._settings.speaker_model)
 
 
-def transcribe_clip(clip: ClipView, listener: Listener, settings: TranscribeSettings) -> Transcript:
+def transcribe_clip(clip: ClipView, models: SpeechModels, settings: TranscribeSettings) -> Transcript:
     ref, speech = clip.ref, speech_spans(clip.samples)
-    tracks = _subtitle_tracks(clip) if settings.subtitles else []
+    tracks = clip.subtitles if settings.subtitles else []
     language = settings.language
     if tracks and speech and not language:
         first = window_sound(clip.samples, pack_windows(clip.samples, speech)[0])
-        detected, probability = listener.whisper.language(listener.whisper.encode(first))
-        language = detected if probability > 0.7 else None
+        detected, probability = models.whisper.language(models.whisper.encode(first))
+        language = detected if probability > _SURE_OF_LANGUAGE else None
     if track := choose_track(tracks, language):
         origin, words, language = "subtitles", subtitle_words(track, ref), language or language_code(track.language)
     else:
-        heard, language = recognise(listener.whisper, clip.samples, speech, settings.language)
+        heard, language = recognise(models.whisper, clip.samples, speech, settings.language)
         origin = revision(settings.model)
         words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in heard]
     words = [replace(w, start=round(min(w.start, ref.end), 3), end=round(min(w.end, ref.end), 3)) for w in words]
-    groups = _with_speakers(group_utterances(words), clip, listener, settings) if speech else group_utterances(words)
+    groups = _with_speakers(group_utterances(words), clip, models, settings) if speech else group_utterances(words)
     return Transcript(
         origin=origin,
         language=language if words else None,
@@ -61,36 +64,31 @@ def transcribe_clip(clip: ClipView, listener: Listener, settings: TranscribeSett
 
 class Transcribe(Stage):
     name = "transcribe"
+    needs = ("audio", "captions", "sidecars")
+    backend = ONNX_INT8
+    memory = Memory(models=0.8, batch=0.4)
     thread_safe = True
     settings: TranscribeSettings
 
     def revisions(self) -> dict[str, str]:
         return {"speech": revision(self.settings.model), "speakers": revision(self.settings.speaker_model)}
 
-    def inputs(self, ref: ClipRef) -> object:
-        return ref.subtitles
-
-    def load(self) -> Listener:
-        return Listener(self.settings)
+    def load(self) -> SpeechModels:
+        return SpeechModels(self.settings)
 
     def without_models(self, clip: ClipView) -> Transcript | None:
-        return None if clip.samples.any() or _subtitle_tracks(clip) else Transcript(origin="none")
+        return None if clip.samples.any() or clip.subtitles else Transcript(origin="none")
 
-    def run(self, clip: ClipView, models: Listener) -> Transcript:
+    def run(self, clip: ClipView, models: SpeechModels) -> Transcript:
         return transcribe_clip(clip, models, self.settings)
 
 
-def _subtitle_tracks(clip: ClipView) -> list[Subtitles]:
-    sidecars = [clip.store.get(name, Subtitles) for name in clip.ref.subtitles]
-    return [track for track in sidecars if track.cues] + clip.decoded.subtitles
-
-
 def _with_speakers(
-    groups: list[list[Word]], clip: ClipView, listener: Listener, settings: TranscribeSettings
+    groups: list[list[Word]], clip: ClipView, models: SpeechModels, settings: TranscribeSettings
 ) -> list[list[Word]]:
     spans = [Span(group[0].start, group[-1].end) for group in groups]
     names: list[str | None] = ["speaker 1"] * len(groups)
     if len(groups) > 1:
-        vectors = np.stack([listener.speaker_encoder(clip.sound_of(span)) for span in spans])
+        vectors = np.stack([models.speaker_encoder(clip.sound_of(span)) for span in spans])
         names = name_speakers(vectors, np.array([span.seconds for span in spans]), settings.speaker_distance)
     return [[replace(word, speaker=name) for word in group] for group, name in zip(groups, names, strict=True)]

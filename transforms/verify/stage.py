@@ -1,17 +1,19 @@
 """The verify stage: a clip's records, kept or rejected with the reason."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from gift.runtime.text import plain_words
-from gift.schemas.types import Check, Record, Rejected
+from gift.schemas.reasons import Reason
+from gift.schemas.types import Check, Record, Rejected, rejected
 from gift.schemas.validation import first_fault
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Question, Verified, Written
-from gift.transforms.engine import model_cache
-from gift.transforms.engine.stage import Stage
+from gift.transforms.engine.backends import TORCH
+from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.select.fingerprint import fingerprint
 from gift.transforms.settings import VerifySettings
@@ -20,10 +22,6 @@ from gift.transforms.verify.grounding import CHECKS, Case
 from gift.transforms.wording import phrases
 
 _ALIKE = 0.9
-
-
-def rejected(record: Record, reason: str, detail: str) -> Rejected:
-    return Rejected(**asdict(record), reason=reason, detail=detail)
 
 
 def case_of(record: Record, question: Question, clip: ClipView) -> Case:
@@ -38,41 +36,44 @@ def verify_record(case: Case, question: Question, judge: Judge, threshold: float
     """The record with the checks that it passed, or a Rejected with the first that it failed."""
     record, checks = case.record, []
     if fault := first_fault("record", record):
-        return rejected(replace(record, checks=[Check("schema", False)]), "schema", fault)
+        return rejected(replace(record, checks=[Check("schema", False)]), Reason.SCHEMA, fault)
     for check in CHECKS:
         fault = check(case)
         checks.append(Check(check.__name__, fault is None))
         if fault:
-            return rejected(replace(record, checks=checks), check.__name__, fault)
+            return rejected(replace(record, checks=checks), Reason(check.__name__), fault)
     if sentences := free_sentences(case, question):
         facts = [f"{phrases.between(i)}, {phrases.wordings(i, phrases.who(i))[0]}" for i in case.cited]
         premise = " ".join(map(phrases.sentence, [*facts, question.answer or ""]))
         failed, score = unsupported(sentences, premise, judge, threshold)
         checks.append(Check("entailment", failed is None, score))
         if failed:
-            return rejected(replace(record, checks=checks), "entailment", f"the evidence does not support: {failed}")
+            return rejected(
+                replace(record, checks=checks), Reason.ENTAILMENT, f"the evidence does not support: {failed}"
+            )
     return replace(record, checks=[Check("schema", True), *checks])
 
 
 def lazy_judge(name: str) -> Judge:
     """The composer's sentences need no entailment model, so it loads only when one does."""
 
+    @functools.cache
     def load() -> Judge:
         from gift.transforms.networks.entailment import Entailment
 
         return Entailment(name)
 
     def judge(premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
-        with model_cache.using(f"entailment {name}", load) as model:
-            return model(premises, hypotheses)
+        return load()(premises, hypotheses)
 
     return judge
 
 
 class Verify(Stage):
     name = "verify"
-    needs = ("decode", "transcribe", "perceive", "questions", "generate")
-    holds_models = False
+    needs = ("frames", "audio", "transcribe", "perceive", "questions", "generate")
+    backend = TORCH
+    memory = Memory(models=0.7, batch=0.2)
     settings: VerifySettings
 
     def revisions(self) -> dict[str, str]:
@@ -83,16 +84,16 @@ class Verify(Stage):
 
     def run(self, clip: ClipView, models: Judge) -> Verified:
         written = clip.result("generate", Written)
-        result = Verified([], [], fingerprint(clip.decoded.frames, clip.samples), [])
+        result = Verified([], [], fingerprint(clip.frames, clip.samples), [])
         for question, draft, declined in zip(clip.questions, written.records, written.declined, strict=True):
             if declined:
-                record: Record = rejected(draft, "unwritten", declined)
+                record: Record = rejected(draft, Reason.UNWRITTEN, declined)
             else:
                 record = verify_record(case_of(draft, question, clip), question, models, self.settings.entailment)
             if isinstance(record, Rejected):
                 result.rejected.append(record)
             elif twin := next((other for other in result.kept if _near_duplicates(record, other)), None):
-                result.rejected.append(rejected(record, "duplicate", f"it nearly repeats {twin.id}"))
+                result.rejected.append(rejected(record, Reason.DUPLICATE, f"it nearly repeats {twin.id}"))
             else:
                 result.kept.append(record)
                 result.twin_keys.append(question.twin_key)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from gift.runtime.errors import InputError
-from gift.transforms.elements import Cue
+from gift.transforms.elements import SubtitleLine
 
 SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 _TIME = r"(?:\d{1,4}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,6})?"
@@ -17,13 +17,16 @@ _NOT_SPEECH = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|（[^（）]*）|[♪♫][^�
 _SPEAKER_NAME = re.compile(r"^\s*[A-Z][A-Z0-9 .'#]{1,24}:\s+")
 
 
-def parse_subtitles(text: str) -> list[Cue]:
+def parse_subtitles(text: str) -> list[SubtitleLine]:
     is_ass = re.search(r"^\s*\[(script info|events)\]", text, re.IGNORECASE | re.MULTILINE)
-    cues = [Cue(cue.start, cue.end, _spoken(cue.text)) for cue in (_ass_cues(text) if is_ass else _arrow_cues(text))]
+    cues = [
+        SubtitleLine(cue.start, cue.end, _spoken(cue.text))
+        for cue in (_ass_cues(text) if is_ass else _arrow_cues(text))
+    ]
     return sorted({cue for cue in cues if cue.text and cue.end >= cue.start}, key=lambda c: (c.start, c.end, c.text))
 
 
-def _ass_cues(text: str) -> Iterator[Cue]:
+def _ass_cues(text: str) -> Iterator[SubtitleLine]:
     import pysubs2
 
     try:
@@ -33,10 +36,10 @@ def _ass_cues(text: str) -> Iterator[Cue]:
     except Exception as error:  # pysubs2 lets through whatever its parsing raised.
         raise InputError(f"it is not valid ASS: {error}") from error
     for event in spoken:
-        yield Cue(event.start / 1000, event.end / 1000, event.plaintext)
+        yield SubtitleLine(event.start / 1000, event.end / 1000, event.plaintext)
 
 
-def _arrow_cues(text: str) -> Iterator[Cue]:
+def _arrow_cues(text: str) -> Iterator[SubtitleLine]:
     timings = list(_TIMING.finditer(text))
     if not timings and not text.lstrip().upper().startswith("WEBVTT"):
         raise InputError("it has no timed lines such as 00:00:01,000 --> 00:00:02,000")
@@ -53,7 +56,7 @@ def _arrow_cues(text: str) -> Iterator[Cue]:
     yield from _unrolled(cues)
 
 
-def _unrolled(cues: list[tuple[float, float, list[str]]]) -> Iterator[Cue]:
+def _unrolled(cues: list[tuple[float, float, list[str]]]) -> Iterator[SubtitleLine]:
     """Rolling captions repeat the last lines at the top of the next cue; each line is kept once."""
     shown: list[str] = []
     shown_until = -1.0
@@ -70,7 +73,7 @@ def _unrolled(cues: list[tuple[float, float, list[str]]]) -> Iterator[Cue]:
         pieces = _INLINE_TIME.split("\n".join(lines[repeated:]))
         times = [start, *(min(max(_seconds(time), start), end) for time in pieces[1::2]), end]
         for piece, begins, ends in zip(pieces[::2], times, times[1:], strict=False):
-            yield Cue(begins, ends, piece)
+            yield SubtitleLine(begins, ends, piece)
 
 
 def _seconds(time: str) -> float:

@@ -1,38 +1,15 @@
-"""A clip's final rows: its own, and its records after the corpus-wide choices and people's decisions."""
+"""A clip's records, after the corpus-wide choices and people's decisions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from gift.runtime.hashing import digest
+from gift.schemas.reasons import Reason
 from gift.schemas.reviews import Decision
-from gift.schemas.types import Clip, Record, Review
-from gift.transforms.clip import ClipView
+from gift.schemas.types import Record, Review, rejected
 from gift.transforms.elements import Verified
 from gift.transforms.select.choosing import Choice
-from gift.transforms.verify.stage import rejected
-
-
-def clip_row(clip: ClipView) -> Clip:
-    ref, decoded = clip.ref, clip.decoded
-    return Clip(
-        ref.start,
-        ref.end,
-        clip_id=ref.clip_id,
-        source_id=ref.source_id,
-        source_uri=ref.uri,
-        media=ref.media,
-        split=ref.split,
-        frame_times=decoded.frame_times,
-        frames=decoded.frames,
-        embeddings=clip.embeddings.tolist(),
-        audio=decoded.audio,
-        preview=decoded.preview,
-        language=clip.transcript.language,
-        words=clip.transcript.words,
-        evidence=clip.perceived.evidence,
-        tracks=clip.perceived.tracks,
-    )
 
 
 def record_rows(verified: Verified, choices: Sequence[Choice], decisions: Mapping[str, Decision]) -> Iterator[Record]:
@@ -62,7 +39,7 @@ def _reviewed(record: Record, decision: Decision | None) -> Record:
     if decision is None or decision.verdict == "cleared":
         return record
     if decision.verdict == "rejected":
-        return rejected(replace(record, review=Review("rejected")), "review", "a person rejected it")
+        return rejected(replace(record, review=Review("rejected")), Reason.REVIEW, "a person rejected it")
     if decision.verdict == "accepted":
         return replace(record, review=Review("accepted"))
     response = decision.response or record.response

@@ -1,0 +1,59 @@
+"""Which stages a plan runs on each clip, in order."""
+
+from collections.abc import Callable, Sequence
+
+from gift.pipelines.settings import Settings
+from gift.pipelines.stages import STAGES
+from gift.runtime.errors import BugError
+from gift.transforms.clip import FACTS, MEDIA_PARTS
+from gift.transforms.embed.stage import Embed
+from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.stage import Stage
+from gift.transforms.engine.store import Store
+from gift.transforms.generate.stage import Generate
+from gift.transforms.perceive.registry import perception_stages
+from gift.transforms.questions.stage import Questions
+from gift.transforms.score.stage import Score
+from gift.transforms.transcribe.stage import Transcribe
+from gift.transforms.verify.stage import Verify
+
+
+def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
+    makers: dict[str, Callable[[], Sequence[Stage]]] = {
+        "transcribe": lambda: [Transcribe(settings.transcribe)],
+        "embed": lambda: [Embed(settings.embed)],
+        "perceive": lambda: perception_stages(settings.perceive),
+        "questions": lambda: [Questions(settings.questions)],
+        "score": lambda: [_score(settings)],
+        "generate": lambda: [_generate(settings, store)],
+        "verify": lambda: [Verify(settings.verify)],
+    }
+    stages: list[Stage] = []
+    for name in STAGES:
+        if name in makers:
+            stages.extend(makers[name]())
+        if name == until:
+            break
+    return stages
+
+
+def bind(stages: Sequence[Stage], store: Store) -> list[CachedStage]:
+    """Binding a stage fetches its models, so a missing one, like a mistyped need, stops the run before any work."""
+    available = {*MEDIA_PARTS, *FACTS}
+    for stage in stages:
+        if unknown := set(stage.needs) - available:
+            raise BugError(f"The stage {stage.name} needs `{min(unknown)}`, which no earlier stage gives.")
+        available.add(stage.name)
+    return [CachedStage(stage, store) for stage in stages]
+
+
+def _score(settings: Settings) -> Score:
+    if settings.score.sampler is None:
+        return Score(settings.score, settings.embed)
+    from gift.pipelines.learned_scorer import learned_scorer  # It imports torch.
+
+    return Score(settings.score, settings.embed, learned_scorer(settings.score.sampler, settings.embed))
+
+
+def _generate(settings: Settings, store: Store) -> Generate:
+    return Generate(settings.generate, settings.endpoint, store, settings.questions.imported_options)

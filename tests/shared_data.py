@@ -1,0 +1,8 @@
+"""Where the real test data lies. It is read in place, and never committed."""
+
+import os
+from pathlib import Path
+
+SHARED = Path(os.environ.get("GIFT_SHARED") or Path(__file__).resolve().parents[2] / "shared")
+MEDIA = SHARED / "media"
+FORMATS = SHARED / "formats"

@@ -1,0 +1,1 @@
+"""A made-up conversation, and datasets built from it without models."""

@@ -1,0 +1,113 @@
+"""Datasets from made-up perception and drawn frames, so that the later stages can be run at any size without models."""
+
+from collections.abc import Iterator
+
+import apache_beam as beam
+import numpy as np
+
+from gift.building.run import manifest_of
+from gift.pipelines.graph import Wiring, wire_shards
+from gift.pipelines.plan import Plan, work_store
+from gift.pipelines.runners import open_runner, run_pipeline
+from gift.pipelines.settings import Settings
+from gift.report import write_report
+from gift.runtime import storage
+from gift.runtime.hashing import digest
+from gift.schemas.ids import clip_id_of
+from gift.transforms.clip import MEDIA_PARTS
+from gift.transforms.decode.stage import store_parts
+from gift.transforms.elements import ClipRef, Embedded
+from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.store import Store, source_folder
+from gift.transforms.generate.stage import Generate
+from gift.transforms.ingest.splits import choose_split
+from gift.transforms.questions.stage import Questions
+from gift.transforms.score.stage import Learned, Score
+from gift.transforms.shard.card import dataset_card
+from gift.transforms.shard.outcome import Outcome
+from gift.transforms.shard.publish import publish
+from gift.transforms.verify.stage import Verify
+from tests.synthetic import scene
+from tests.synthetic.media import drawn_media
+
+MODELS = {"frames": "google/siglip-base-patch16-224@synthetic", "writer": "composer@1"}
+
+
+def perceived_clip(number: int, store: Store, *, light: bool = False, lines: list[str] = scene.LINES) -> ClipRef:
+    source_id = digest("synthetic", number, length=20)
+    decoded = drawn_media(number, light=light)
+    transcript = scene.transcript(number, lines)
+    width = 8 if light else 768
+    vectors = np.eye(width, dtype=np.float16)[(number + np.arange(len(decoded.frames))) % width]
+    results = {
+        "transcribe": transcript,
+        "embed": Embedded(width, vectors.tobytes()),
+        "perceive": scene.perceived(number, transcript.utterances, decoded.frame_times),
+    }
+    names = {stage: f"{source_folder(source_id)}/{stage}-{digest(light, lines)}" for stage in (*MEDIA_PARTS, *results)}
+    entries = store_parts(decoded, store, names)
+    entries |= {stage: store.put(names[stage], result) for stage, result in results.items()}
+    return ClipRef(
+        scene.SPAN.start,
+        scene.SPAN.end,
+        clip_id=clip_id_of(source_id, scene.SPAN),
+        source_id=source_id,
+        uri=f"synthetic/clip-{number}.mp4",
+        media="video",
+        split=choose_split(source_id, [], [], Settings().ingest),
+        results=entries,
+    )
+
+
+class _VerifyByRules(Verify):
+    def revisions(self) -> dict[str, str]:
+        return {}
+
+
+def _rising(embeddings: np.ndarray, hints: list[str]) -> np.ndarray:
+    return np.tile(np.linspace(0, 1, len(embeddings)), (len(hints), 1))
+
+
+def later_stages(settings: Settings, store: Store) -> list[CachedStage]:
+    stages = [
+        Questions(settings.questions),
+        Score(settings.score, settings.embed, Learned("synthetic", __name__, lambda: _rising)),
+        Generate(settings.generate, settings.endpoint, store, settings.questions.imported_options),
+        _VerifyByRules(settings.verify),
+    ]
+    return [CachedStage(stage, store) for stage in stages]
+
+
+def verified_clips(count: int, out: str, settings: Settings, **options) -> Iterator[ClipRef]:
+    store = work_store(out)
+    stages = later_stages(settings, store)
+    for number in range(count):
+        ref = perceived_clip(number, store, **options)
+        for stage in stages:
+            ref = stage(ref)
+        yield ref
+
+
+def shard_and_publish(make_refs, out: str, settings: Settings, **wiring) -> None:
+    """`make_refs` is called inside the pipeline, and yields verified ClipRefs."""
+    store = work_store(out)
+    with open_runner(None, []) as runner:
+
+        def wire(pipeline):
+            refs = pipeline | beam.Create([None]) | beam.FlatMap(lambda _: make_refs())
+            wire_shards(refs, settings, Wiring(out, "runs/replay", runner.shuffler, **wiring))
+
+        run_pipeline(runner, wire)
+    outcome = store.get("runs/replay/outcome", Outcome)
+    manifest = manifest_of(outcome, Plan("synthetic", [], settings), MODELS)
+    publish(
+        out, store, manifest, {"README.md": dataset_card(manifest).encode(), "failures.jsonl": b""}, outcome.batch_keys
+    )
+    write_report(out)
+
+
+def synthetic_dataset(out, count: int, settings: Settings | None = None, decisions=None, **options) -> str:
+    out, settings = storage.absolute(out), settings or Settings()
+    refs = list(verified_clips(count, out, settings, **options))
+    shard_and_publish(lambda: refs, out, settings, decisions=decisions or {})
+    return out

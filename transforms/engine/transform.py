@@ -1,0 +1,99 @@
+"""Stages and plain functions as Beam transforms. Each gives its elements and its failures as two collections."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import apache_beam as beam
+from apache_beam.pvalue import TaggedOutput
+from apache_beam.transforms.window import GlobalWindows
+
+from gift.runtime import resources
+from gift.schemas.types import Failure
+from gift.transforms.engine import model_cache
+from gift.transforms.engine.batching import Batcher, in_time_order
+from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.in_flight import InFlight
+from gift.transforms.engine.shuffle import Shuffler
+from gift.transforms.engine.stage import Memory
+from gift.transforms.settings import ResourceSettings
+
+_FAILURES = "failures"
+
+
+class Outputs(NamedTuple):
+    elements: beam.PCollection
+    failures: beam.PCollection
+
+
+def apply_stage(
+    refs: beam.PCollection, cached: CachedStage, shuffler: Shuffler, limits: ResourceSettings, **hints: str
+) -> Outputs:
+    """Dealing afresh spreads a long video's clips over the workers, and lets one stage end before the next begins."""
+    name = cached.stage.name
+    if cached.stage.whole_source:
+        dealt = shuffler.group(f"deal {name}", refs | f"source of {name}" >> beam.Map(lambda r: (r.source_id, r)))
+    else:
+        dealt = shuffler.spread(f"deal {name}", refs, progress=name)
+    return _apply(dealt, name, beam.ParDo(_RunStage(cached, limits)).with_resource_hints(**hints))
+
+
+def apply_overlapped(
+    elements: beam.PCollection, name: str, work: Callable[[Any], list[Any]], memory: Memory, limits: ResourceSettings
+) -> Outputs:
+    """FlatMap for a thread-safe function, on as many elements at once as the cores and the memory allow."""
+    return _apply(elements, name, beam.ParDo(_Overlapped(work, memory, limits)))
+
+
+def apply_function(elements: beam.PCollection, name: str, work: Callable[..., Iterable[Any]], *given: Any) -> Outputs:
+    return _apply(elements, name, beam.FlatMap(lambda element: map(_routed, work(element, *given))))
+
+
+def _apply(elements: beam.PCollection, name: str, transform: beam.ParDo) -> Outputs:
+    outputs = elements | name >> transform.with_outputs(_FAILURES, main="elements")
+    return Outputs(outputs.elements, outputs[_FAILURES])
+
+
+def _routed(output: Any) -> Any:
+    return TaggedOutput(_FAILURES, output) if isinstance(output, Failure) else output
+
+
+def _routed_at_the_end(output: Any) -> Any:
+    """What leaves at the end of a bundle has no element to take its window from."""
+    windowed = GlobalWindows.windowed_value(output)
+    return TaggedOutput(_FAILURES, windowed) if isinstance(output, Failure) else windowed
+
+
+class _RunStage(beam.DoFn):
+    def __init__(self, cached: CachedStage, limits: ResourceSettings) -> None:
+        self._cached = cached
+        self._limits = limits
+
+    def start_bundle(self) -> None:
+        resources.limit(self._limits.cores, self._limits.memory_gb)
+        self._batcher = Batcher(self._cached)
+
+    def process(self, element: Any) -> Iterator[Any]:
+        unit = in_time_order(element[1]) if self._cached.stage.whole_source else [element]
+        yield from map(_routed, self._batcher.add(unit))
+
+    def finish_bundle(self) -> Iterator[Any]:
+        yield from map(_routed_at_the_end, self._batcher.finish())
+
+
+class _Overlapped(beam.DoFn):
+    def __init__(self, work: Callable[[Any], list[Any]], memory: Memory, limits: ResourceSettings) -> None:
+        self._work = work
+        self._memory = memory
+        self._limits = limits
+
+    def start_bundle(self) -> None:
+        resources.limit(self._limits.cores, self._limits.memory_gb)
+        self._in_flight = InFlight(self._work, model_cache.batches_at_once(self._memory))
+
+    def process(self, element: Any) -> Iterator[Any]:
+        for outputs in self._in_flight.add(element):
+            yield from map(_routed, outputs)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        for outputs in self._in_flight.finish():
+            yield from map(_routed_at_the_end, outputs)
