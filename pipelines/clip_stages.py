@@ -14,6 +14,7 @@ from gift.transforms.generate.stage import Generate
 from gift.transforms.perceive.registry import perception_stages
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Score
+from gift.transforms.select.fingerprint import Fingerprint
 from gift.transforms.transcribe.stage import Transcribe
 from gift.transforms.verify.stage import Verify
 
@@ -27,6 +28,7 @@ def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
         "score": lambda: [_score(settings)],
         "generate": lambda: [_generate(settings, store)],
         "verify": lambda: [Verify(settings.verify)],
+        "shard": lambda: [Fingerprint()],
     }
     stages: list[Stage] = []
     for name in STAGES:

@@ -192,5 +192,4 @@ class Written(Struct, frozen=True):
 class Verified(Struct, frozen=True):
     kept: list[Record]
     rejected: list[Rejected]
-    fingerprint: list[int]
     twin_keys: list[str | None]  # For each kept record.

@@ -56,7 +56,7 @@ def forecast(plan: Plan, out: str) -> Forecast:
     check_folders(plan.source, out)
     with leased(store):
         resources.limit(settings.resources.cores, settings.resources.memory_gb)
-        stages = bind(stages_until(settings, store, "score" if asks_endpoint else "verify"), store)
+        stages = bind(stages_until(settings, store, "score" if asks_endpoint else "shard"), store)
         files, sample = _sample(plan, out)
         totals: defaultdict[str, float] = defaultdict(float)
         seconds: defaultdict[str, float] = defaultdict(float)

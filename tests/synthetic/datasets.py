@@ -23,6 +23,7 @@ from gift.transforms.generate.stage import Generate
 from gift.transforms.ingest.splits import choose_split
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Learned, Score
+from gift.transforms.select.fingerprint import Fingerprint
 from gift.transforms.shard.card import dataset_card
 from gift.transforms.shard.outcome import Outcome
 from gift.transforms.shard.publish import publish
@@ -74,8 +75,15 @@ def later_stages(settings: Settings, store: Store) -> list[CachedStage]:
         Score(settings.score, settings.embed, Learned("synthetic", __name__, lambda: _rising)),
         Generate(settings.generate, settings.endpoint, store, settings.questions.imported_options),
         _VerifyByRules(settings.verify),
+        Fingerprint(),
     ]
     return [CachedStage(stage, store) for stage in stages]
+
+
+def finished(ref: ClipRef, store: Store, settings: Settings | None = None) -> ClipRef:
+    for stage in later_stages(settings or Settings(), store):
+        ref = stage(ref)
+    return ref
 
 
 def verified_clips(count: int, out: str, settings: Settings, **options) -> Iterator[ClipRef]:

@@ -4,9 +4,20 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
+
+from gift.transforms.clip import ClipView
+from gift.transforms.engine.stage import Stage
 
 _NEAR = 0.1  # Share of bits that may differ.
+
+
+class Fingerprint(Stage):
+    name = "fingerprint"
+    needs = ("frames", "audio")
+    thread_safe = True
+
+    def run(self, clip: ClipView, models: None) -> list[int]:
+        return fingerprint(clip.frames, clip.samples)
 
 
 def fingerprint(frames: Sequence[bytes], samples: np.ndarray) -> list[int]:
@@ -38,4 +49,6 @@ def are_near(one: Sequence[int], other: Sequence[int]) -> bool:
 
 
 def _thumbnail(jpeg: bytes, size: tuple[int, int]) -> np.ndarray:
+    from PIL import Image
+
     return np.asarray(Image.open(io.BytesIO(jpeg)).convert("L").resize(size, Image.Resampling.BOX), np.int16)

@@ -64,7 +64,7 @@ class Select(beam.PTransform):
 
 
 def _with_fingerprints(ref: ClipRef, store: Store) -> Iterator[tuple[str, Any]]:
-    words = store.get(ref.results["verify"].name, Verified).fingerprint
+    words = store.get(ref.results["fingerprint"].name, list[int])
     mark = _Print(not ref.annotations, -SPLITS.index(ref.split), ref.clip_id, ref.source_id, words)
     yield f"clip {ref.clip_id}", ref
     yield from ((f"print {key}", mark) for key in look_up_keys(words, ref.seconds))

@@ -15,7 +15,6 @@ from gift.transforms.elements import Question, Verified, Written
 from gift.transforms.engine.backends import TORCH
 from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks.catalogue import revision
-from gift.transforms.select.fingerprint import fingerprint
 from gift.transforms.settings import VerifySettings
 from gift.transforms.verify.entailed import Judge, free_sentences, unsupported
 from gift.transforms.verify.grounding import CHECKS, Case
@@ -71,7 +70,7 @@ def lazy_judge(name: str) -> Judge:
 
 class Verify(Stage):
     name = "verify"
-    needs = ("frames", "audio", "transcribe", "perceive", "questions", "generate")
+    needs = ("transcribe", "perceive", "questions", "generate")
     backend = TORCH
     memory = Memory(models=0.7, batch=0.2)
     settings: VerifySettings
@@ -84,7 +83,7 @@ class Verify(Stage):
 
     def run(self, clip: ClipView, models: Judge) -> Verified:
         written = clip.result("generate", Written)
-        result = Verified([], [], fingerprint(clip.frames, clip.samples), [])
+        result = Verified([], [], [])
         for question, draft, declined in zip(clip.questions, written.records, written.declined, strict=True):
             if declined:
                 record: Record = rejected(draft, Reason.UNWRITTEN, declined)
