@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,9 @@ from gift.building.lease import leased
 from gift.pipelines.plan import work_store
 from gift.runtime import ffmpeg as programs
 from gift.runtime.errors import InputError
+from gift.transforms.ingest.identify import identify, seen_sources
 from gift.transforms.ingest.matching import best_match, sidecar_language
+from gift.transforms.settings import IngestSettings
 from tests.making import GIFT, clips_of, failures, gift, gift_json, pattern
 
 NAMES = [
@@ -150,3 +153,16 @@ def test_names_find_their_files():
         best_match("3.mp4", files)
     subtitles = ["/a/t.srt", "/a/t.en-US.vtt", "/a/t.mp4.srt", "/a/t.part2.srt", "/b/t.srt"]
     assert [sidecar_language("/a/t.mp4", name) for name in subtitles] == ["", "en-us", "", None, None]
+
+
+def test_seen_sources_are_listed_in_both_formats(videos, tmp_path):
+    out = shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1-work/out", tmp_path / "out")
+    store = work_store(str(out))
+    identity = identify(str(videos / "good.mp4"), store, IngestSettings())
+    seen = list(seen_sources(store))
+    assert {(entry.source_id, entry.uri) for entry in seen} == {
+        ("36f3a1ab5cd61927d2ac", None),
+        ("8c39f84f3787f6a83ca8", None),
+        (identity.source_id, str(videos / "good.mp4")),
+    }
+    assert all((out / "work" / entry.entry_name).is_file() for entry in seen)

@@ -1,6 +1,9 @@
 """A file's identity: the hash of its content, remembered by name, size and time."""
 
+import contextlib
 import os
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,17 +17,61 @@ from gift.transforms.engine.store import Store
 from gift.transforms.ingest.probe import probe
 from gift.transforms.settings import IngestSettings
 
+_ID_LENGTH = 20
+
 
 class Identity(Struct, frozen=True):
     source_id: str
     probe: Probe
+    uri: str
+
+
+class Seen(NamedTuple):
+    """`entry_name` is in the work store. Format 1 did not keep the `uri`."""
+
+    entry_name: str
+    source_id: str
+    uri: str | None
+
+
+class _AnyIdentity(Struct):
+    """What can be read of an entry in any format."""
+
+    source_id: str
+    uri: str | None = None
 
 
 def content_id(uri: str) -> str:
-    return storage.with_stream(uri, checksum)[:20]
+    with _reading():
+        return storage.with_stream(uri, checksum)[:_ID_LENGTH]
 
 
-def identify(uri: str, store: Store, settings: IngestSettings) -> Identity:
+def identify(uri: str, store: Store, settings: IngestSettings, forgotten: Collection[str] = ()) -> Identity:
+    """Nothing is kept of a source whose id is among `forgotten`."""
+    key = digest(code_fingerprint(__name__), uri, _stamp(uri), settings.max_hours, settings.max_side)
+    name = f"seen/{key[:2]}/{key}"
+    if known := store.find(name, Identity):
+        counters.cache_hit("ingest")
+        if known.source_id in forgotten:
+            storage.delete([store.uri(name)])
+        return known
+    with counters.working("ingest"), _reading(), storage.local_copy(uri) as path:
+        found = probe(path, settings)
+        identity = Identity(content_id(str(path)), found, uri)
+    if identity.source_id not in forgotten:
+        store.put(name, identity)
+    return identity
+
+
+def seen_sources(store: Store) -> Iterator[Seen]:
+    """Every file that any build has identified, whether or not it is still a source."""
+    for file in storage.walk(store.uri("seen")):
+        name = file.path.removeprefix(f"{store.root}/")
+        if identity := store.find(name, _AnyIdentity):
+            yield Seen(name, identity.source_id, identity.uri)
+
+
+def _stamp(uri: str) -> tuple[int, float, int | None]:
     try:
         uri.encode()
     except UnicodeError as error:
@@ -32,16 +79,15 @@ def identify(uri: str, store: Store, settings: IngestSettings) -> Identity:
     file = storage.stat(uri)
     if file is None:
         raise InputError("it is not a regular file" if storage.exists(uri) else "there is no such file")
-    # ctime catches a file that was replaced with its old size and modification time.
-    changed = os.stat(uri).st_ctime_ns if storage.is_local(uri) else None
-    stamp = file.size_in_bytes, file.last_updated_in_seconds, changed
-    key = digest(code_fingerprint(__name__), uri, stamp, settings.max_hours, settings.max_side)
-    name = f"seen/{key[:2]}/{key}"
-    if known := store.find(name, Identity):
-        counters.cache_hit("ingest")
-        return known
-    with counters.working("ingest"), storage.local_copy(uri) as path:
-        found = probe(path, settings)
-        identity = Identity(content_id(str(path)), found)
-    store.put(name, identity)
-    return identity
+    with _reading():
+        # ctime catches a file that was replaced with its old size and modification time.
+        changed = os.stat(uri).st_ctime_ns if storage.is_local(uri) else None
+    return file.size_in_bytes, file.last_updated_in_seconds, changed
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"it cannot be read: {error.strerror}") from error

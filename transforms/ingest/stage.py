@@ -64,7 +64,7 @@ class Ingest(beam.PTransform):
             return outputs.elements
 
         listed = step(root | "source" >> beam.Create([self.source]), _list, self.skip)
-        files = step(self.shuffler.spread("deal", listed), _identify, self.store, self.settings)
+        files = step(self.shuffler.spread("deal", listed), _identify, self.store, self.settings, self.forgotten)
         annotations = step(root | "annotations" >> beam.Create(self.annotation_files), _import)
         matched = step(self.shuffler.group("by name", files, annotations), _match, self.store, self.forgotten)
         sources = step(self.shuffler.group("by content", matched), _settle, self.settings)
@@ -81,12 +81,14 @@ def _list(source: str, skip: Sequence[str]) -> Iterator[Any]:
             yield item
 
 
-def _identify(listed: Listed, store: Store, settings: IngestSettings) -> list[Any]:
+def _identify(listed: Listed, store: Store, settings: IngestSettings, forgotten: frozenset[str]) -> list[Any]:
     key = name_key(listed.uri)
     if listed.is_companion:
         return [(key, listed)]
     counters.count("ingest", "files")
-    return guarded(listed.uri, "ingest", lambda: [(key, _File(listed, identify(listed.uri, store, settings)))])
+    return guarded(
+        listed.uri, "ingest", lambda: [(key, _File(listed, identify(listed.uri, store, settings, forgotten)))]
+    )
 
 
 def _import(file: AnnotationFile) -> Iterator[Any]:
