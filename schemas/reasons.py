@@ -1,9 +1,9 @@
 """Why a record is set aside. The values are stored, so they never change."""
 
-from enum import StrEnum
+from gift.schemas.names import Name
 
 
-class Reason(StrEnum):
+class Reason(Name):
     # The writer gave no text.
     UNWRITTEN = "unwritten"
     # The verifier's checks.

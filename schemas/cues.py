@@ -1,0 +1,38 @@
+"""What gift's own evidence can be about. The values are stored, so they never change.
+
+`Evidence.cue` is plain text, as a user's perceiver may add cues of its own.
+"""
+
+from gift.schemas.names import Name
+
+
+class Cue(Name):
+    # Any modality.
+    EMOTION = "emotion"
+    SENTIMENT = "sentiment"
+    # A face.
+    PRESENCE = "presence"
+    SMILE = "smile"
+    MOUTH = "mouth"
+    BROWS = "brows"
+    HEAD = "head"
+    # A voice.
+    TURN = "turn"
+    PAUSE = "pause"
+    PITCH = "pitch"
+    LOUDNESS = "loudness"
+    PACE = "pace"
+    # Words.
+    LINE = "line"
+    KEY_WORD = "key word"
+    # A sound.
+    EVENT = "event"
+    CAPTION = "caption"
+    # The scene.
+    SETTING = "setting"
+    ACTION = "action"
+    ABSENCE = "absence"
+
+
+AFFECT_CUES = (Cue.EMOTION, Cue.SENTIMENT)
+PROSODY_CUES = (Cue.PITCH, Cue.LOUDNESS, Cue.PACE)

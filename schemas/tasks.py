@@ -1,0 +1,37 @@
+"""The types of question that gift asks. The values are stored, so they never change."""
+
+from gift.schemas.names import Name
+
+
+class Task(Name):
+    # Traits.
+    FACE = "face"
+    FACE_CUE = "face_cue"
+    VOICE = "voice"
+    PROSODY = "prosody"
+    WORD_EMOTION = "word_emotion"
+    WORD_SENTIMENT = "word_sentiment"
+    SOUND_EVENT = "sound_event"
+    SOUND_CAPTION = "sound_caption"
+    OVERALL_EMOTION = "overall_emotion"
+    OVERALL_SENTIMENT = "overall_sentiment"
+    # Joint.
+    DELIVERY = "delivery"
+    LISTENER = "listener"
+    SOUND_REACTION = "sound_reaction"
+    SAID_WHEN = "said_when"
+    CHANGE = "change"
+    AGREEMENT = "agreement"
+    CONTRAST = "contrast"
+    LEADING = "leading"
+    EMPHASIS = "emphasis"
+    WHY = "why"
+    MANNER = "manner"
+    # Sampler.
+    DESCRIPTIVE = "descriptive"
+    CAUSAL = "causal"
+    NUANCED = "nuanced"
+    # Reactions.
+    MOMENT = "moment"
+    # A corpus's or a user's own question.
+    IMPORTED = "imported"
