@@ -37,6 +37,11 @@ class Shuffler:
         done = spilled | f"{label}.merge" >> beam.Flatten() | f"{label}.wait" >> beam.GroupByKey()
         return done | label >> beam.FlatMap(lambda _: _read_groups(path))
 
+    def cogroup(self, label: str, left: beam.PCollection, right: beam.PCollection) -> beam.PCollection:
+        """Two collections of (text key, value), as (key, left values, right values). A key's values fit in memory."""
+        sides = [pairs | f"{label}.side{side}" >> beam.Map(_on_side, side) for side, pairs in enumerate((left, right))]
+        return self.group(label, *sides) | f"{label}.sides" >> beam.Map(_by_side)
+
     def spread(self, label: str, elements: beam.PCollection, progress: str = "") -> beam.PCollection:
         """The same elements, dealt out afresh, so that fusion does not chain their work to what came before.
 
@@ -47,6 +52,18 @@ class Shuffler:
         # Not Reshuffle: on Flink, it left each source's clips with the worker that decoded them.
         keyed = elements | f"{label}.key" >> beam.Map(lambda element: (uuid.uuid4().hex[:4], element))
         return self.group(label, keyed) | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
+
+
+def _on_side(pair: tuple[str, Any], side: int) -> tuple[str, Any]:
+    return pair[0], (side, pair[1])
+
+
+def _by_side(group: tuple[str, Iterable[Any]]) -> tuple[str, Any, Any]:
+    key, members = group
+    sides: tuple[list[Any], list[Any]] = ([], [])
+    for side, value in members:
+        sides[side].append(value)
+    return key, *sides
 
 
 class _Barrier(beam.DoFn):
