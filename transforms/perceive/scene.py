@@ -22,7 +22,9 @@ _PROMPTS = {
     "action": ("What is the person doing? Answer briefly.", "The person is"),
 }
 # A small model's first noun phrase is usually right, and what it adds to that is often invented.
-_ELABORATION = re.compile(r" (?:with|and|that|which|while|in front|in the background)\b.*")
+# So the reply stops there, and an addition has no say in the confidence either.
+_ELABORATIONS = ("with", "and", "that", "which", "while", "in front", "in the background")
+_MOST_TOKENS = 16
 _UNUSABLE = re.compile(r"\b(?:person|people|image|text|words?|wearing|blurr\w+)\b|[^a-z' -]")
 
 
@@ -58,9 +60,10 @@ class Scene(PerceiverStage):
         faces = clip.result("faces", Perceived).evidence if "faces" in self.needs else []
         # Asked what a person does, the model invents one where there is none.
         cues = ["setting", "action"] if any(face.holds(time) for face in faces) else ["setting"]
-        replies = models.reply([_PROMPTS[cue] for cue in cues], [Image.open(io.BytesIO(frame))], 16, stop=".,")
+        prompts, picture = [_PROMPTS[cue] for cue in cues], Image.open(io.BytesIO(frame))
+        replies = models.reply(prompts, [picture], _MOST_TOKENS, stop=".,", stop_phrases=_ELABORATIONS)
         for cue, reply in zip(cues, replies, strict=True):
-            label = _ELABORATION.sub("", reply.text)
+            label = reply.text
             if reply.confidence >= self.settings.threshold and _is_usable(cue, label.lower()):
                 span = shot if cue == "setting" else Span(max(shot.start, time - 1), min(shot.end, time + 1))
                 origin, confidence = revision(self.settings.model), round(reply.confidence, 3)
