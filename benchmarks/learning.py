@@ -9,11 +9,14 @@ from msgspec.structs import replace
 from benchmarks.learning_data import EMOTIONS, compose_dataset
 from benchmarks.shared import print_table, scratch
 from gift import Dataset
+from gift.model.decoding import choose_option
 from gift.model.evaluation import evaluate
 from gift.model.features import Features
+from gift.model.questions import record_example
 from gift.model.settings import PRESETS
 from gift.model.trained import load_vegas
 from gift.model.training import train
+from gift.model.vegas import FrameChoice
 from gift.runtime.statistics import mean_of, proportion
 from gift.settings import resolve
 
@@ -34,10 +37,10 @@ def opened(run, dataset):
 
 
 @torch.no_grad()
-def frames_in_span(model, features, dataset, choosing="learned"):
+def frames_in_span(model, features, dataset, choice=FrameChoice.LEARNED):
     """With the question alone as the hint. Records of one source are drawn together for the interval."""
-    records, model.choosing = list(dataset.records("sampler", "test")), choosing
-    chosen = [model.prompt(features.example(record, is_training=False)).frames for record in records]
+    records, model.frame_choice = list(dataset.records("sampler", "test")), choice
+    chosen = [model.prompt(record_example(features, record, is_training=False)).frames for record in records]
     shares = [len(set(frames) & set(record.target_frames)) / 8 for frames, record in zip(chosen, records, strict=True)]
     return mean_of(shares, [record.instruction for record in records])
 
@@ -46,7 +49,8 @@ def emotions_named(model, features, dataset):
     right = {"face": [], "voice": []}
     for record in dataset.records("traits", "test"):
         right[record.task].append(
-            EMOTIONS[model.choose(features.example(record, is_training=False), EMOTIONS)] == record.label
+            EMOTIONS[choose_option(model, record_example(features, record, is_training=False), EMOTIONS)]
+            == record.label
         )
     return {
         task: proportion(sum(own), len(own)) for task, own in (right | {"both": right["face"] + right["voice"]}).items()
@@ -69,7 +73,7 @@ def main():
         (stale / "cache").symlink_to(scratch("learning/features"))
     train(dataset, run, settings, until="sampler")
     model, features = opened(run, dataset)
-    note("frames in the span, uniform", frames_in_span(model, features, dataset, "uniform"))
+    note("frames in the span, uniform", frames_in_span(model, features, dataset, FrameChoice.UNIFORM))
     note("frames in the span, learned", frames_in_span(model, features, dataset))
     for task, estimate in emotions_named(model, features, dataset).items():
         note(f"emotion named before the traits stage, {task}", estimate)

@@ -14,21 +14,21 @@ from PIL import Image
 
 from benchmarks.shared import print_table, scratch
 from gift.model.example import Example, Pictures
-from gift.model.loading import load
 from gift.model.preflight import memory_needed
 from gift.model.sampler import Hint
-from gift.model.settings import PRESETS, STAGES
+from gift.model.settings import PRESETS, TRAINING_STAGES
 from gift.model.vegas import Vegas
+from gift.runtime.pretrained import load_config, load_preprocessor
 from gift.schemas.types import Word
 
 
 def random_backbone(preset):
-    folder, tokenizer = scratch(f"presets/{preset}"), load("AutoTokenizer", PRESETS["base"].model.backbone)
+    folder, tokenizer = scratch(f"presets/{preset}"), load_preprocessor("AutoTokenizer", PRESETS["base"].model.backbone)
     if preset == "paper":  # transformers' defaults are Video-LLaVA-7B's sizes.
         config = transformers.VideoLlavaConfig()
         config.text_config.vocab_size = len(tokenizer)
     else:
-        config = load("AutoConfig", PRESETS[preset].model.backbone)
+        config = load_config(PRESETS[preset].model.backbone)
     with torch.device("cuda"):
         transformers.AutoModelForImageTextToText.from_config(config, dtype=torch.bfloat16).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -37,7 +37,7 @@ def random_backbone(preset):
 
 def longest_example(model):
     sizes = model.sizes
-    patches = model.backbone.see([Image.new("RGB", (64, 64))] * 32, is_video=True).float().cpu()
+    patches = model.backbone.encode_images([Image.new("RGB", (64, 64))] * 32, is_video=True).float().cpu()
     pictures = Pictures(list(range(32)), torch.randn(32, 768) / 28, lambda at: patches[list(at)], True)
     words = [Word(at, at + 1, "word", None, 1.0) for at in range(sizes.subtitle_tokens)]
     hint, audio = Hint(torch.randn(64, 768), torch.randn(768) / 28), torch.randn(sizes.audio_tokens, 768)
@@ -50,7 +50,7 @@ def rows(preset):
     model = Vegas(settings.model, torch.bfloat16).place(torch.device("cuda"))
     model.llm.activation_checkpointing_enable({"use_reentrant": False})
     batch = [longest_example(model)] * settings.batch_size
-    for stage in STAGES:
+    for stage in TRAINING_STAGES:
         optimizer = torch.optim.AdamW(model.enter_stage(stage), 1e-4)
         gc.collect()
         torch.cuda.empty_cache()

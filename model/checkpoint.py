@@ -10,10 +10,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from gift.model.settings import TrainSettings
+from gift.model.settings import TrainingStage, TrainSettings
 from gift.runtime.errors import GiftError
 
 FILE = "checkpoint.safetensors"
+PARTIAL_FILE = f"{FILE}.partial"
 FORMAT_VERSION = 1
 
 
@@ -25,7 +26,7 @@ class RunState(Struct, frozen=True, kw_only=True):
     dataset_checksum: str
     frame_encoder: str
     processes: int = 1
-    finished: list[str] = []
+    finished: list[TrainingStage] = []
     step: int = 0
 
 
@@ -35,7 +36,7 @@ def save_checkpoint(run: Path, state: RunState, sections: dict[str, dict[str, Te
         for section, own in sections.items()
         for name, value in own.items()
     }
-    partial = run / f"{FILE}.partial"
+    partial = run / PARTIAL_FILE
     try:
         save_file(tensors, partial, {"gift": msgspec.json.encode(state).decode()})
         with partial.open("rb") as file:

@@ -8,9 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tqdm import tqdm
 
+from gift.model.decoding import choose_option, generate_answer
 from gift.model.example import Example
 from gift.model.features import Features
-from gift.model.vegas import Vegas
+from gift.model.questions import record_example
+from gift.model.vegas import FrameChoice, Vegas
 from gift.runtime.errors import GiftError
 from gift.runtime.hashing import fraction
 from gift.runtime.statistics import Estimate, mean_of
@@ -21,15 +23,17 @@ from gift.schemas.types import Record
 
 # (question, reference, answer) -> a score in [0, 1]
 Metric = Callable[[str, str, str], float]
+_Table = Mapping[str, Mapping[str, float]]  # Scores by condition, then by record.
+_ALL, _SWAPPED, _UNIFORM = "all", "all, video swapped", "all, uniform frames"
 _EVERYTHING = ["video", "image", "audio", "text"]
 CONDITIONS = {
     "question alone": [],
     "subtitles": ["text"],
     "audio": ["audio"],
     "video": ["video", "image"],
-    "all": _EVERYTHING,
-    "all, video swapped": _EVERYTHING,
-    "all, uniform frames": _EVERYTHING,
+    _ALL: _EVERYTHING,
+    _SWAPPED: _EVERYTHING,
+    _UNIFORM: _EVERYTHING,
 }
 
 
@@ -65,50 +69,60 @@ def evaluate(model: Vegas, features: Features, records: Sequence[Record], metric
     answers = []
     for record in tqdm(records, "evaluating", leave=False, disable=None):
         for condition in CONDITIONS:
-            if (example := _example(features, record, condition, records)) is None:
+            example = _example(features, record, condition, records)
+            if example is None:
                 continue
-            model.choosing = "uniform" if condition == "all, uniform frames" else "learned"
-            if record.options:
-                chosen = model.choose(example, record.options)
-                answer, scores = record.options[chosen], {"multiple choice": float(chosen == record.answer_index)}
-            else:
-                answer = model.answer(example)[0]
-                scores = {name: metric(record.instruction, record.response, answer) for name, metric in metrics.items()}
-            if record.target_frames and condition in ("all", "all, uniform frames"):
+            model.frame_choice = FrameChoice.UNIFORM if condition == _UNIFORM else FrameChoice.LEARNED
+            answer, scores = _scored_answer(model, record, example, metrics)
+            if record.target_frames and condition in (_ALL, _UNIFORM):
                 frames = model.prompt(example).frames
                 scores["frames on target"] = len(set(frames) & set(record.target_frames)) / len(frames)
-            for name, score in scores.items():
-                values[name][condition][record.id] = score
+            for metric, score in scores.items():
+                values[metric][condition][record.id] = score
             answers.append({"id": record.id, "condition": condition, "answer": answer})
-    model.choosing = "learned"
+    model.frame_choice = FrameChoice.LEARNED
     sources = {record.id: source_of(record.clip_id) for record in records}
-
-    def estimate(by_record: dict[str, float]) -> Estimate:
-        return mean_of(list(by_record.values()), [sources[name] for name in by_record])
-
     chances = [1 / len(record.options) for record in records if record.options]
     return Evaluation(
-        scores={metric: {name: estimate(own) for name, own in table.items()} for metric, table in values.items()},
-        gains={
-            metric: {
-                name: estimate({r: table["all"][r] - own[r] for r in own})
-                for name, own in table.items()
-                if name != "all"
-            }
-            for metric, table in values.items()
-        },
+        scores={metric: _means(table, sources) for metric, table in values.items()},
+        gains={metric: _means(_gains(table), sources) for metric, table in values.items()},
         chance=sum(chances) / len(chances) if chances else None,
         answers=answers,
     )
 
 
+def _scored_answer(
+    model: Vegas, record: Record, example: Example, metrics: Mapping[str, Metric]
+) -> tuple[str, dict[str, float]]:
+    if record.options:
+        chosen = choose_option(model, example, record.options)
+        return record.options[chosen], {"multiple choice": float(chosen == record.answer_index)}
+    answer, _ = generate_answer(model, example)
+    return answer, {name: metric(record.instruction, record.response, answer) for name, metric in metrics.items()}
+
+
+def _gains(table: _Table) -> _Table:
+    return {
+        condition: {record_id: table[_ALL][record_id] - score for record_id, score in scores.items()}
+        for condition, scores in table.items()
+        if condition != _ALL
+    }
+
+
+def _means(table: _Table, sources: Mapping[str, str]) -> dict[str, Estimate]:
+    return {
+        condition: mean_of(list(scores.values()), [sources[record_id] for record_id in scores])
+        for condition, scores in table.items()
+    }
+
+
 def _example(features: Features, record: Record, condition: str, records: Sequence[Record]) -> Example | None:
-    example = features.example(replace(record, modalities=CONDITIONS[condition]), is_training=False)
-    if condition != "all, video swapped":
+    example = record_example(features, replace(record, modalities=CONDITIONS[condition]), is_training=False)
+    if condition != _SWAPPED:
         return example
     others = [other for other in records if source_of(other.clip_id) != source_of(record.clip_id)]
     others.sort(key=lambda other: fraction(record.id, other.id))
-    swapped = next(
-        (pictures for other in others if (pictures := features.pictures(other.clip_id, other.composite))), None
-    )
-    return example._replace(pictures=swapped) if swapped and example.pictures else None
+    for other in others:
+        if example.pictures and (swapped := features.pictures(other.clip_id, other.composite)):
+            return example._replace(pictures=swapped)
+    return None

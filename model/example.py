@@ -26,7 +26,3 @@ class Example(NamedTuple):
     audio: Tensor | None = None  # [tokens, audio width]
     words: Sequence[Word] = ()
     target_frames: Sequence[int] = ()
-
-
-def with_options(instruction: str, options: Sequence[str] | None) -> str:
-    return f"{instruction}\nOptions: {' | '.join(options)}" if options else instruction

@@ -12,14 +12,15 @@ from PIL import Image
 from gift.runtime.statistics import Estimate
 
 _INK, _ACCENT = "#7b8794", "#c2410c"
+_FEW_STEPS = 30  # Below this, each step gets a dot.
 
 
 def plot_losses(losses: Mapping[str, Sequence[float]], path: Path) -> None:
-    figure = Figure(figsize=(4 * max(1, len(losses)), 3), layout="constrained")
-    for axes, (stage, values) in zip(
-        figure.subplots(1, max(1, len(losses)), squeeze=False)[0], losses.items(), strict=False
-    ):
-        axes.plot(range(1, len(values) + 1), values, color=_ACCENT, marker="." if len(values) < 30 else None)
+    columns = max(1, len(losses))
+    figure = Figure(figsize=(4 * columns, 3), layout="constrained")
+    (panels,) = figure.subplots(1, columns, squeeze=False)
+    for axes, (stage, values) in zip(panels, losses.items(), strict=False):
+        axes.plot(range(1, len(values) + 1), values, color=_ACCENT, marker="." if len(values) < _FEW_STEPS else None)
         axes.set(title=stage, xlabel="step", ylabel="loss")
     figure.savefig(path)
 

@@ -6,13 +6,20 @@ import psutil
 import torch
 import transformers
 
+from gift.model.backbone import pixels_a_token
 from gift.model.encoders import text_widths
-from gift.model.loading import load
-from gift.model.settings import TrainSettings
+from gift.model.settings import ModelSizes, TrainSettings
 from gift.runtime.errors import SetupError
+from gift.runtime.pretrained import load_config
 from gift.schemas.dataset import Dataset
 
 _TRAINED_BYTES = 22  # A weight, its gradient, Adam's two moments and its scratch in float32, and a half-precision copy.
+_NEW_MODULE_PARAMETERS = 30_000_000  # The sampler, temporal attention and the projector.
+_LORA_WIDTHS_A_LAYER = 20  # The inputs and outputs of a layer's adapted matrices, in hidden widths.
+_MARKS_A_FRAME = 3
+_INSTRUCTION_TOKENS = 100
+_LOGIT_BYTES = 12  # The logits, their softmax and their gradient in float32.
+_SMALL_ENCODERS_BYTES = 2**30
 
 
 def check_encoder(dataset: Dataset, encoder: str) -> str:
@@ -42,29 +49,37 @@ def check_memory(settings: TrainSettings, device: torch.device, weight_bytes: in
 
 def memory_needed(settings: TrainSettings, weight_bytes: int) -> int:
     """About, in bytes: weights, trained parameters with Adam's state, activations, logits and the small encoders."""
-    sizes, config = settings.model, load("AutoConfig", settings.model.backbone)
-    with torch.device("meta"):
-        weights = transformers.AutoModelForImageTextToText.from_config(config).num_parameters()
+    sizes, config = settings.model, load_config(settings.model.backbone)
     text = config.text_config
-    frame_tokens = (sizes.image_size // config.vision_config.patch_size // getattr(config, "scale_factor", 1)) ** 2
-    tokens = (
-        sizes.sampler.keep * (frame_tokens + 3)
-        + sizes.audio_tokens
-        + sizes.subtitle_tokens
-        + sizes.response_tokens
-        + 100
-    )
+    with torch.device("meta"):
+        frozen = weight_bytes * transformers.AutoModelForImageTextToText.from_config(config).num_parameters()
+    lora = _LORA_WIDTHS_A_LAYER * sizes.lora_rank * text.hidden_size * text.num_hidden_layers
+    trained = _TRAINED_BYTES * (lora + _NEW_MODULE_PARAMETERS)
+    activations = _longest_input(sizes, config) * _activation_bytes(settings, text, weight_bytes)
+    logits = _LOGIT_BYTES * sizes.response_tokens * text.vocab_size
+    return frozen + trained + settings.batch_size * (activations + logits) + _SMALL_ENCODERS_BYTES
+
+
+def _longest_input(sizes: ModelSizes, config: transformers.PreTrainedConfig) -> int:
+    """In tokens."""
+    frame = (sizes.image_size // pixels_a_token(config)) ** 2 + _MARKS_A_FRAME
+    text = sizes.subtitle_tokens + _INSTRUCTION_TOKENS + sizes.response_tokens
+    return sizes.sampler.keep * frame + sizes.audio_tokens + text
+
+
+def _activation_bytes(settings: TrainSettings, text: transformers.PreTrainedConfig, weight_bytes: int) -> int:
+    """What is kept of one token for the backward pass."""
     layer = weight_bytes * (12 * text.hidden_size + 5 * text.intermediate_size)
-    depth = text.num_hidden_layers
-    kept = depth * weight_bytes * text.hidden_size + layer if settings.gradient_checkpointing else depth * layer
-    trained = 20 * sizes.lora_rank * text.hidden_size * depth + 30_000_000
-    logits = 12 * sizes.response_tokens * text.vocab_size
-    return weights * weight_bytes + _TRAINED_BYTES * trained + settings.batch_size * (tokens * kept + logits) + 2**30
+    if settings.gradient_checkpointing:  # Each layer's input, and all of one layer.
+        return text.num_hidden_layers * weight_bytes * text.hidden_size + layer
+    return text.num_hidden_layers * layer
 
 
 def _free_memory(device: torch.device, processes: int) -> int:
     if device.type == "cuda":
         return torch.cuda.mem_get_info(device)[0]
-    limit = Path("/sys/fs/cgroup/memory.max")
-    contained = int(text) if limit.exists() and (text := limit.read_text().strip()).isdigit() else 2**62
-    return min(psutil.virtual_memory().available, contained) // processes
+    free = psutil.virtual_memory().available
+    container = Path("/sys/fs/cgroup/memory.max")
+    if container.exists() and (limit := container.read_text().strip()).isdigit():
+        free = min(free, int(limit))
+    return free // processes

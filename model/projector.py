@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+_SPREAD_FLOOR = 0.1  # Of the mean spread, lest a feature that hardly varies be blown up.
+_MOST_DEVIATIONS = 6
+
 
 class Branch(nn.Module):
     """A new way into the language model. It starts at zero, and is added onto tokens that are there already."""
@@ -19,11 +22,11 @@ class Branch(nn.Module):
         """From [samples, feature width]. What tells two voices or faces apart is small beside what all share."""
         spread, mean = torch.std_mean(features, dim=0)
         self.mean.copy_(mean)
-        self.spread.copy_(spread + 0.1 * spread.mean() + 1e-6)
+        self.spread.copy_(spread + _SPREAD_FLOOR * spread.mean() + 1e-6)
 
     def forward(self, features: Tensor) -> Tensor:
         """[n, feature width] -> [n, width]"""
-        return self.layers(((features - self.mean) / self.spread).clamp(-6, 6))
+        return self.layers(((features - self.mean) / self.spread).clamp(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
 
 
 class Projector(nn.Module):

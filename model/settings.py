@@ -1,12 +1,13 @@
 """The sizes of VEGAS and of its training, and the presets."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
 from gift.runtime.sections import Amount, Count, Positive, Section, about
 
-STAGES = ("sampler", "traits", "joint")
+TrainingStage = Literal["sampler", "traits", "joint"]
+TRAINING_STAGES: tuple[TrainingStage, ...] = get_args(TrainingStage)
 
 
 class SamplerSizes(Section, frozen=True):
@@ -54,6 +55,9 @@ class TrainSettings(Section, frozen=True):
     gradient_checkpointing: Annotated[bool, about("Recompute activations to save memory.")] = False
     checkpoint_steps: Annotated[Count, about("Steps between checkpoints.")] = 20
     seed: Annotated[int, about("Seeds new weights, the order of records and the noise.")] = 0
+
+    def plan(self, stage: TrainingStage) -> StagePlan:
+        return getattr(self, stage)
 
 
 def _for_gpu(backbone: str, image_size: int, lora_rank: int, batch_size: int) -> TrainSettings:

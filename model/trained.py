@@ -11,6 +11,8 @@ from gift.model.encoders import HintEncoder, text_widths
 from gift.model.sampler import Sampler
 from gift.model.vegas import Vegas
 
+_LEAST_RANGE = 0.05  # Logits that hardly differ stay near 0, and are not stretched into a curve.
+
 
 def inference_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -26,7 +28,7 @@ def load_vegas(run: Path) -> Vegas:
 def relevance(logits: torch.Tensor) -> np.ndarray:
     """The sampler's logits, brought to [0, 1] in the same order."""
     values = logits.detach().float().cpu().numpy()
-    return (values - values.min()) / max(float(np.ptp(values)), 0.05)
+    return (values - values.min()) / max(float(np.ptp(values)), _LEAST_RANGE)
 
 
 class TrainedSampler:

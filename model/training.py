@@ -1,14 +1,12 @@
 """The three stages of training, resumable to the same weights."""
 
 import contextlib
-import fcntl
 import math
 import os
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,50 +16,55 @@ from msgspec.structs import replace
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from gift.model import checkpoint, preflight
+from gift.model import checkpoint, preflight, run_folder
 from gift.model.features import Features
 from gift.model.plots import plot_losses
-from gift.model.settings import STAGES, StagePlan, TrainSettings
+from gift.model.questions import record_example
+from gift.model.settings import TRAINING_STAGES, StagePlan, TrainingStage, TrainSettings
 from gift.model.vegas import Vegas
-from gift.runtime.errors import GiftError, SetupError, UsageError
+from gift.runtime.errors import GiftError, UsageError
 from gift.runtime.hashing import digest
 from gift.schemas.dataset import Dataset
 from gift.schemas.types import Record
 
-_CLIP_NORM = 1.0
+_MOST_GRADIENT_NORM = 1.0
+_WARM_UP_SHARE = 0.05
 _CLIPS_FOR_STATISTICS = 200
 
 
-def stage_of(record: Record) -> str | None:
+def stage_of(record: Record) -> TrainingStage | None:
     """Text alone never passes the projector, so traits of words wait for the stage that tunes the LLM."""
     if record.kind == "sampler":
         return "sampler" if record.relevance and "video" in record.modalities else None
     return "traits" if record.kind == "traits" and record.modalities != ["text"] else "joint"
 
 
-def train(dataset: Dataset, run: Path, settings: TrainSettings, *, until: str = "joint") -> dict[str, list[float]]:
+def train(
+    dataset: Dataset, run: Path, settings: TrainSettings, *, until: TrainingStage = "joint"
+) -> dict[str, list[float]]:
     """Trains, or goes on with, the run in `run`. Gives each stage's losses by step."""
-    on_gpu = torch.cuda.is_available()
-    automatic = ("bf16" if torch.cuda.is_bf16_supported() else "fp16") if on_gpu else "no"
-    accelerator = Accelerator(
-        mixed_precision=automatic if settings.precision == "auto" else settings.precision, cpu=not on_gpu
-    )
+    run_folder.check_is_ours(run)
+    accelerator = Accelerator(mixed_precision=_precision(settings), cpu=not torch.cuda.is_available())
     run.mkdir(parents=True, exist_ok=True)
-    with _alone_in(run) if accelerator.is_main_process else contextlib.nullcontext():
+    with run_folder.locked(run) if accelerator.is_main_process else contextlib.nullcontext():
         return _Trainer(dataset, run, settings, accelerator).train(until)
 
 
-@contextlib.contextmanager
-def _alone_in(run: Path) -> Iterator[None]:
-    with (run / ".lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise SetupError(f"Another process is training in {run}.") from None
-        yield
+def _precision(settings: TrainSettings) -> str:
+    if settings.precision != "auto":
+        return settings.precision
+    if not torch.cuda.is_available():
+        return "no"
+    return "bf16" if torch.cuda.is_bf16_supported() else "fp16"
 
 
-class _Records(Sequence[Record]):
+def _learning_rate(plan: StagePlan, step: int, steps: int) -> float:
+    """A linear warm-up, times a cosine from the peak down to a tenth of it."""
+    warm_up = min(1.0, (step + 1) / max(1.0, _WARM_UP_SHARE * steps))
+    return plan.learning_rate * warm_up * (0.55 + 0.45 * math.cos(math.pi * step / steps))
+
+
+class _Records:
     """A stage's records in one flat buffer, a few hundred bytes each."""
 
     def __init__(self) -> None:
@@ -74,7 +77,10 @@ class _Records(Sequence[Record]):
     def __len__(self) -> int:
         return len(self._ends) - 1
 
-    def __getitem__(self, at: Any) -> Any:
+    def __iter__(self) -> Iterator[Record]:
+        return (self[at] for at in range(len(self)))
+
+    def __getitem__(self, at: int) -> Record:
         return msgspec.msgpack.decode(self._data[self._ends[at] : self._ends[at + 1]], type=Record)
 
 
@@ -91,14 +97,14 @@ class _Trainer:
         resumed = (run / checkpoint.FILE).exists()
         self._state = self._resumed(fresh) if resumed else fresh
         dtype = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(accelerator.mixed_precision, torch.float32)
-        preflight.check_memory(settings, accelerator.device, dtype.itemsize, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+        local_processes = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        preflight.check_memory(settings, accelerator.device, dtype.itemsize, local_processes)
         torch.manual_seed(settings.seed)
         self._model = Vegas(settings.model, dtype).place(accelerator.device)
         if settings.gradient_checkpointing:
             self._model.llm.activation_checkpointing_enable({"use_reentrant": False})
-        self._features = Features(run / "cache", settings.model, self._model.backbone, accelerator.device)
-        local = accelerator.local_process_index, int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-        self._features.take_clips(dataset, "train", share=local)
+        self._features = Features(run / run_folder.CACHE, settings.model, self._model.backbone, accelerator.device)
+        self._features.take_clips(dataset, "train", share=(accelerator.local_process_index, local_processes))
         accelerator.wait_for_everyone()
         self._losses: dict[str, list[float]] = {}
         if resumed:
@@ -107,27 +113,29 @@ class _Trainer:
         else:
             self._standardise()
 
-    def train(self, until: str) -> dict[str, list[float]]:
-        for stage in STAGES[: STAGES.index(until) + 1]:
+    def train(self, until: TrainingStage) -> dict[str, list[float]]:
+        for stage in TRAINING_STAGES[: TRAINING_STAGES.index(until) + 1]:
             if stage not in self._state.finished:
                 if not self._records[stage]:
                     print(f"Skipping the {stage} stage: the train split has no records for it.", file=sys.stderr)
-                elif getattr(self._settings, stage).epochs:
-                    self._train_stage(stage, getattr(self._settings, stage))
+                elif self._settings.plan(stage).epochs:
+                    self._train_stage(stage, self._settings.plan(stage))
                 self._state = replace(self._state, finished=[*self._state.finished, stage], step=0)
                 self._save({})
-        losses = {stage: self._losses[stage] for stage in STAGES if stage in self._losses}
+        losses: dict[str, list[float]] = {
+            stage: self._losses[stage] for stage in TRAINING_STAGES if stage in self._losses
+        }
         if self._accelerator.is_main_process:
-            plot_losses(losses, self._run / "losses.png")
+            plot_losses(losses, self._run / run_folder.LOSSES_PICTURE)
         self._accelerator.wait_for_everyone()
         return losses
 
-    def _read_records(self, dataset: Dataset) -> dict[str, _Records]:
-        records = {stage: _Records() for stage in STAGES}
+    def _read_records(self, dataset: Dataset) -> dict[TrainingStage, _Records]:
+        records = {stage: _Records() for stage in TRAINING_STAGES}
         for record in dataset.records(split="train"):
             if stage := stage_of(record):
                 records[stage].add(record)
-        if not any(records[stage] for stage in STAGES if getattr(self._settings, stage).epochs):
+        if not any(records[stage] for stage in TRAINING_STAGES if self._settings.plan(stage).epochs):
             raise GiftError(
                 f"The train split of {dataset.location} has no records to train on. Build from more videos."
             )
@@ -162,7 +170,7 @@ class _Trainer:
             if len(samples) > 1:
                 branch.standardise(torch.cat(samples))
 
-    def _train_stage(self, stage: str, plan: StagePlan) -> None:
+    def _train_stage(self, stage: TrainingStage, plan: StagePlan) -> None:
         settings, accelerator, records = self._settings, self._accelerator, self._records[stage]
         per_step = settings.batch_size * settings.accumulation * accelerator.num_processes
         steps = math.ceil(plan.epochs * len(records) / per_step)
@@ -171,11 +179,10 @@ class _Trainer:
         model, optimizer = accelerator.prepare(self._model, adam)
         if self._state.step:
             self._restore_optimizer(adam)
-        order = self._order(stage, len(records), steps * per_step).reshape(
-            steps, settings.accumulation, -1, settings.batch_size
-        )
+        order = self._order(stage, len(records), steps * per_step)
+        order = order.reshape(steps, settings.accumulation, accelerator.num_processes, settings.batch_size)
         main, first = accelerator.is_main_process, self._state.step
-        board = SummaryWriter(self._run / "tensorboard" / stage, purge_step=first) if main else None
+        board = SummaryWriter(self._run / run_folder.TENSORBOARD / stage, purge_step=first) if main else None
         bar = tqdm(
             range(first, steps),
             stage,
@@ -187,14 +194,12 @@ class _Trainer:
         for step in bar:
             # Each step has its own seed, so a resumed run draws the same noise without any saved generator.
             torch.manual_seed(int(digest(settings.seed, stage, step, accelerator.process_index, length=8), 16))
-            warm_up = min(1.0, (step + 1) / max(1.0, 0.05 * steps))
-            adam.param_groups[0]["lr"] = plan.learning_rate * warm_up * (0.55 + 0.45 * math.cos(math.pi * step / steps))
-            loss = self._backward(
-                model, [[records[at] for at in row[accelerator.process_index]] for row in order[step]]
-            )
+            adam.param_groups[0]["lr"] = _learning_rate(plan, step, steps)
+            batches = [[records[at] for at in batch] for batch in order[step, :, accelerator.process_index]]
+            loss = self._backward(model, batches)
             if not math.isfinite(loss):
                 raise GiftError(f"The loss became {loss} at step {step} of {stage}. Lower {stage}.learning_rate.")
-            accelerator.clip_grad_norm_(parameters, _CLIP_NORM)
+            accelerator.clip_grad_norm_(parameters, _MOST_GRADIENT_NORM)
             optimizer.step()
             optimizer.zero_grad()
             self._losses.setdefault(stage, []).append(loss)
@@ -209,29 +214,29 @@ class _Trainer:
         accelerator.unwrap_model(model, keep_fp32_wrapper=False)
         accelerator.free_memory()
 
-    def _backward(self, model: Any, batches: list[list[Record]]) -> float:
+    def _backward(self, model: torch.nn.Module, batches: list[list[Record]]) -> float:
         total = torch.zeros((), device=self._accelerator.device)
         for batch in batches:
             with self._accelerator.no_sync(model) if batch is not batches[-1] else contextlib.nullcontext():
-                answers, targets = model([self._features.example(record, is_training=True) for record in batch])
+                answers, targets = model([record_example(self._features, record, is_training=True) for record in batch])
                 loss = (answers + self._settings.target_weight * targets).mean() / len(batches)
                 self._accelerator.backward(loss)
             total += loss.detach()
         return float(self._accelerator.gather(total[None]).mean())
 
-    def _order(self, stage: str, count: int, length: int) -> np.ndarray:
+    def _order(self, stage: TrainingStage, count: int, length: int) -> np.ndarray:
         random = np.random.default_rng(int(digest(self._settings.seed, stage, length=8), 16))
         return np.concatenate([random.permutation(count) for _ in range(math.ceil(length / count))])[:length]
 
-    def _optimizer_tensors(self, adam: Any) -> dict[str, Any]:
+    def _optimizer_tensors(self, adam: torch.optim.AdamW) -> dict[str, torch.Tensor]:
         tensors = {
             f"{at}/{name}": value for at, own in adam.state_dict()["state"].items() for name, value in own.items()
         }
         scaler = self._accelerator.scaler.state_dict() if self._accelerator.scaler else {}
         return tensors | {f"scaler/{name}": torch.tensor(value) for name, value in scaler.items()}
 
-    def _restore_optimizer(self, adam: Any) -> None:
-        state: dict[str, dict[str, Any]] = {}
+    def _restore_optimizer(self, adam: torch.optim.AdamW) -> None:
+        state: dict[str, dict[str, torch.Tensor]] = {}
         for key, value in checkpoint.read_section(self._run, "optimizer").items():
             owner, name = key.split("/")
             state.setdefault(owner, {})[name] = value
@@ -239,7 +244,7 @@ class _Trainer:
             self._accelerator.scaler.load_state_dict({name: value.item() for name, value in scaler.items()})
         adam.load_state_dict(adam.state_dict() | {"state": {int(at): own for at, own in state.items()}})
 
-    def _save(self, optimizer: dict[str, Any]) -> None:
+    def _save(self, optimizer: dict[str, torch.Tensor]) -> None:
         if self._accelerator.is_main_process:
             losses = {stage: torch.tensor(values) for stage, values in self._losses.items()}
             sections = {"model": self._model.trained_state(), "optimizer": optimizer, "losses": losses}

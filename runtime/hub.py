@@ -1,28 +1,35 @@
 """Turns a model's name (a hub name, `name@revision` or a folder) into files and a revision."""
 
+import contextlib
+import fnmatch
 import functools
 import os
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from gift.runtime.errors import SetupError
 from gift.runtime.hashing import checksum, digest
-from gift.runtime.user_cache import begin_fetch, cached_folder
+from gift.runtime.user_cache import begin_fetch, cached_folder, is_cached
 
-_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors", "*.tflite", "pretrained.pt"]
+_CONFIG = "config.json"
+_WEIGHTS = ["*.safetensors", "*.tflite", "pretrained.pt"]
+_PICKLED_WEIGHTS = ["*pytorch_model*.bin"]  # Fetched only where there are no others.
+_FILES = ["*.json", "*.txt", "*.model", "*.jinja", *_WEIGHTS]
+_REVISION_LENGTH = 12
 
 
 @functools.cache
 def locate(name: str) -> Path:
     """The folder with the model's files, fetched on first use and never again."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return folder
-    if name.startswith(("/", ".", "~")):
-        raise SetupError(f"There is no model at {name}. Give a hub name or an existing folder.")
-    pointer = cached_folder(f"hub/{digest(name)}", lambda new: (new / "path").write_text(_download(name))) / "path"
-    if not Path(pointer.read_text()).is_dir():  # The hub's own cache was cleared.
-        pointer.write_text(_download(name))
-    return Path(pointer.read_text())
+    return _own_folder(name) or _fetched_once(_entry(name), lambda: _download(name))
+
+
+@functools.cache
+def locate_config(name: str) -> Path:
+    """A folder with the model's config.json, and perhaps nothing else."""
+    if _own_folder(name) or is_cached(_entry(name)):
+        return locate(name)
+    return _fetched_once(_entry(name, _CONFIG), lambda: _download_config(name))
 
 
 @functools.cache
@@ -30,7 +37,8 @@ def revision(name: str) -> str:
     """What names these exact weights, in cache keys and in provenance."""
     folder = locate(name)
     if folder.parent.name == "snapshots":
-        return f"{folder.parents[1].name.removeprefix('models--').replace('--', '/')}@{folder.name[:12]}"
+        repository = folder.parents[1].name.removeprefix("models--").replace("--", "/")
+        return f"{repository}@{folder.name[:_REVISION_LENGTH]}"
     return f"{folder.resolve().name}@{content_digest(folder)}"
 
 
@@ -43,23 +51,78 @@ def content_digest(folder: Path) -> str:
         for path in files:
             with path.open("rb") as stream:
                 sums.append((path.name, checksum(stream)))
-        (entry / "digest").write_text(digest(sums, length=12))
+        (entry / "digest").write_text(digest(sums, length=_REVISION_LENGTH))
 
     stamp = digest([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
     return (cached_folder(f"digests/{stamp}", fill) / "digest").read_text()
+
+
+def _own_folder(name: str) -> Path | None:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return folder
+    if name.startswith(("/", ".", "~")):
+        raise SetupError(f"There is no model at {name}. Give a hub name or an existing folder.")
+    return None
+
+
+def _entry(*key: str) -> str:
+    return f"hub/{digest(*key)}"
+
+
+def _fetched_once(entry: str, download: Callable[[], str]) -> Path:
+    pointer = cached_folder(entry, lambda new: (new / "path").write_text(download())) / "path"
+    if not Path(pointer.read_text()).is_dir():  # The hub's own cache was cleared.
+        pointer.write_text(download())
+    return Path(pointer.read_text())
 
 
 def _download(name: str) -> str:
     from huggingface_hub import snapshot_download
 
     begin_fetch(name)
-    repo, _, pinned = name.partition("@")
-    fetch = functools.partial(snapshot_download, repo, revision=pinned or None, ignore_patterns=["*/*"])
-    try:
+    with _errors_explained(name):
+        repository, pinned = _repository_and_revision(name)
+        fetch = functools.partial(snapshot_download, repository, revision=pinned, ignore_patterns=["*/*"])
         folder = fetch(allow_patterns=_FILES)
-        if not any(file.endswith((".safetensors", ".tflite", ".pt")) for file in os.listdir(folder)):
-            fetch(allow_patterns=["*pytorch_model*.bin"])
+        if not _holds(folder, _WEIGHTS):
+            fetch(allow_patterns=_PICKLED_WEIGHTS)
+    # Without a network the client gives whatever its cache holds, which may be the config alone.
+    if not _holds(folder, [*_WEIGHTS, *_PICKLED_WEIGHTS]):
+        raise SetupError(
+            f"Could not fetch the model {name}: no weights arrived. "
+            "Check the network, and that it has PyTorch or safetensors weights; or give a folder."
+        )
+    return folder
+
+
+def _holds(folder: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatch.filter(os.listdir(folder), pattern) for pattern in patterns)
+
+
+def _download_config(name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    with _errors_explained(name):
+        repository, pinned = _repository_and_revision(name)
+        return os.path.dirname(hf_hub_download(repository, _CONFIG, revision=pinned))
+
+
+def _repository_and_revision(name: str) -> tuple[str, str | None]:
+    """A config that the hub's cache holds already decides the commit: a run may have been trained on those weights."""
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, _, named = name.partition("@")
+    cached = try_to_load_from_cache(repository, _CONFIG, revision=named or None)
+    if isinstance(cached, str):
+        return repository, Path(cached).parent.name
+    return repository, named or None
+
+
+@contextlib.contextmanager
+def _errors_explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # The hub client has no common base for network, name and permission errors.
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise SetupError(f"Could not fetch the model {name}: {cause} Check the name, or give a folder.") from error
-    return str(folder)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gift.runtime.errors import SetupError
 
+_FINISHED = ".finished"
 _may_fetch = ContextVar("may_fetch", default=True)
 
 
@@ -39,17 +40,20 @@ def cache_root() -> Path:
     return Path(os.environ.get("GIFT_CACHE") or default)
 
 
+def is_cached(name: str) -> bool:
+    return (cache_root() / name / _FINISHED).exists()
+
+
 def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
     """The folder `name`, filled once. A fill that was cut short starts over."""
     folder = cache_root() / name
-    finished = folder / ".finished"
-    if not finished.exists():
+    if not is_cached(name):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with open(f"{folder}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not finished.exists():
+            if not is_cached(name):
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
                 fill(folder)
-                finished.touch()
+                (folder / _FINISHED).touch()
     return folder

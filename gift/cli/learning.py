@@ -70,8 +70,9 @@ def evaluate(run: str, folder: str, as_json: bool, **options: Any) -> None:
 def ask(run: str, video: str, question: str, picture: str | None, as_json: bool) -> None:
     """Answer a question about a video, and show why."""
     from gift.learning import vegas
+    from gift.model.run_folder import ANSWER_PICTURE
 
-    result = vegas.ask(run, video, question, picture=picture or os.path.join(run, "answer.png"))
+    result = vegas.ask(run, video, question, picture=picture or os.path.join(run, ANSWER_PICTURE))
     if as_json:
         echo_json(result)
         return

@@ -7,14 +7,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import soundfile
 
 from gift.clip_video import playable
-from gift.runtime.text import join_words
+from gift.runtime.lines import group_into_lines
+from gift.runtime.text import join_words, seconds
 from gift.schemas.dataset import Dataset
-from gift.schemas.types import SPLITS, Record
+from gift.schemas.types import SPLITS, Record, Word
 
-_LIGHT = ["source_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence"]
+SUFFIXES = {"video": "mp4", "image": "jpg", "audio": "wav"}
+_CLIPS_KEPT = 4  # A clip's records lie together.
+_COLUMNS_WITHOUT_MEDIA = ["source_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence"]
 
 
 class Sample(NamedTuple):
@@ -33,10 +37,10 @@ class Sample(NamedTuple):
             lines.append(f"The clip starts at {clip['start']:.1f} s.")
         if "text" in record.modalities and clip["words"]:
             lines.append(f"Subtitles: {_timed_text(clip['words'])}")
-        options = (
-            f"{letter}. {option}" for letter, option in zip(string.ascii_uppercase, record.options or (), strict=False)
-        )
-        return "\n".join([*lines, record.instruction, *options])
+        lines.append(record.instruction)
+        for letter, option in zip(string.ascii_uppercase, record.options or (), strict=False):
+            lines.append(f"{letter}. {option}")
+        return "\n".join(lines)
 
     @property
     def reply(self) -> str:
@@ -45,21 +49,24 @@ class Sample(NamedTuple):
 
 
 def _timed_text(words: list[dict[str, Any]]) -> str:
-    starts = [
-        at == 0 or word["start"] - words[at - 1]["end"] > 0.5 or words[at - 1]["text"][-1] in ".?!。"
-        for at, word in enumerate(words)
-    ]
-    return join_words(f"[{word['start']:.1f} s] " * new + word["text"] for word, new in zip(words, starts, strict=True))
+    texts = []
+    for first, *rest in group_into_lines(msgspec.convert(words, list[Word])):
+        texts += [f"[{seconds(first.start)}] {first.text}", *(word.text for word in rest)]
+    return join_words(texts)
 
 
 class Samples:
     """`folder` is where files are written; `home` is where that folder will be when the export is done."""
 
     def __init__(self, dataset: Dataset, folder: Path, home: Path, kinds: Sequence[str], *, with_media: bool) -> None:
-        self.dataset, self._folder, self.home, self.with_media, self.count = dataset, folder, home, with_media, 0
+        self.dataset = dataset
+        self.home = home
+        self.with_media = with_media
+        self.count = 0
+        self._folder = folder
         self._kinds: Sequence[str | None] = kinds or [None]
-        self._clip = functools.lru_cache(4)(lambda clip_id: dataset.clip_row(clip_id, _LIGHT))
-        self.media = functools.lru_cache(4)(self._media)
+        self._clip = functools.lru_cache(_CLIPS_KEPT)(lambda clip_id: dataset.clip_row(clip_id, _COLUMNS_WITHOUT_MEDIA))
+        self.media = functools.lru_cache(_CLIPS_KEPT)(self._media)
         self.splits = [split for split in SPLITS if any(dataset.count(kind, split) for kind in self._kinds)]
 
     def of(self, split: str) -> Iterator[Sample]:
@@ -87,6 +94,3 @@ class Samples:
         wave = io.BytesIO()
         soundfile.write(wave, *soundfile.read(io.BytesIO(row["audio"]), dtype="int16"), format="WAV")
         return wave.getvalue()
-
-
-SUFFIXES = {"video": "mp4", "image": "jpg", "audio": "wav"}

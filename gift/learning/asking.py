@@ -12,8 +12,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gift.model import checkpoint
+from gift.model.decoding import generate_answer
 from gift.model.features import Features
 from gift.model.plots import plot_answer
+from gift.model.questions import question_example
 from gift.model.trained import inference_device, load_vegas, relevance
 from gift.pipelines.settings import Settings
 from gift.runtime.errors import GiftError, InputError
@@ -53,9 +55,8 @@ def ask_run(run: Path, uri: str, question: str, picture: Path | None) -> Answer:
         features = Features(Path(scratch), sizes, model.backbone, device)
         features.take_clip(row)
         with torch.autocast("cuda", torch.bfloat16, enabled=device.type == "cuda"):
-            text, prompt = model.answer(
-                features.inputs("asked", question, question, ["video", "image", "audio", "text"])
-            )
+            example = question_example(features, "asked", question, question, ["video", "image", "audio", "text"])
+            text, prompt = generate_answer(model, example)
     times = row["frame_times"]
     scores = [1.0] * len(times) if prompt.logits is None else relevance(prompt.logits).astype(float).round(4).tolist()
     if picture and times:

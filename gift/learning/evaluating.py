@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import torch
 
-from gift.model import checkpoint, preflight
+from gift.model import checkpoint, preflight, run_folder
 from gift.model.evaluation import Evaluation, Metric, evaluate, held_out, word_overlap
 from gift.model.features import Features
 from gift.model.plots import plot_ablation
@@ -39,14 +39,14 @@ def evaluate_run(
     records = held_out(dataset, kind, split, choices, open_answers)
     metrics = _open_metrics() | ({"judge": judge} if judge else {}) if any(not r.options for r in records) else {}
     model = load_vegas(run)
-    features = Features(run / "cache", sizes, model.backbone, device)
+    features = Features(run / run_folder.CACHE, sizes, model.backbone, device)
     features.take_clips(
         dataset, split, {r.clip_id for r in records} | {p.clip_id for r in records for p in r.composite or ()}
     )
     with torch.autocast("cuda", torch.bfloat16, enabled=device.type == "cuda"):
         result = evaluate(model, features, records, metrics)
-    (run / "evaluation.json").write_bytes(msgspec.json.format(msgspec.json.encode(result)))
-    plot_ablation(result.scores, result.chance, run / "evaluation.png")
+    (run / run_folder.EVALUATION).write_bytes(msgspec.json.format(msgspec.json.encode(result)))
+    plot_ablation(result.scores, result.chance, run / run_folder.EVALUATION_PICTURE)
     return result
 
 

@@ -63,6 +63,8 @@ def ask(run: Location, video: Location, question: str, *, picture: Location | No
     """The answer, the chosen frames and the relevance curve; `picture` is a PNG file to draw them in."""
     if not question.strip():
         raise UsageError("The question is empty.")
+    if picture and os.path.exists(picture) and os.path.exists(video) and os.path.samefile(picture, video):
+        raise UsageError(f"The picture would be drawn over {video}, which is what you asked about. Name another file.")
     from gift.learning.asking import ask_run
     from gift.runtime import storage
 

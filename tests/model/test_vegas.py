@@ -10,21 +10,23 @@ from PIL import Image
 
 from gift import Dataset, GiftError, ask, build, evaluate, train
 from gift.model import checkpoint
+from gift.model.decoding import choose_option, generate_answer
 from gift.model.example import Example, Pictures
-from gift.model.loading import load
 from gift.model.preflight import memory_needed
 from gift.model.sampler import Hint
-from gift.model.settings import PRESETS, STAGES
+from gift.model.settings import PRESETS, TRAINING_STAGES
 from gift.model.topk import perturbed_top_k
 from gift.model.trained import load_vegas
 from gift.model.vegas import Vegas
 from gift.pipelines.settings import Settings
+from gift.runtime.pretrained import load_config, load_frozen, load_preprocessor
 from gift.settings import resolve
 from tests.making import GIFT, pattern
 from tests.servers import free_ports, wait_until
 from tests.synthetic.datasets import synthetic_dataset
 
 TINY = PRESETS["tiny"]
+USERS_FILES = ("notes.txt", ".lock", "cache/mine.sqlite", "tensorboard/joint/mine.txt")
 models = pytest.mark.models
 
 
@@ -52,10 +54,10 @@ def test_without_noise_it_keeps_the_top_k_in_time_order():
 @pytest.fixture(scope="module")
 def shallow(tmp_path_factory):
     """The tiny preset's real backbone, cut to its first layers so that whole runs are quick."""
-    folder, config = tmp_path_factory.mktemp("backbone"), load("AutoConfig", TINY.model.backbone)
+    folder, config = tmp_path_factory.mktemp("backbone"), load_config(TINY.model.backbone)
     config.text_config.num_hidden_layers, config.vision_config.num_hidden_layers = 2, 1
-    load("AutoModelForImageTextToText", TINY.model.backbone, config=config).save_pretrained(folder)
-    load("AutoTokenizer", TINY.model.backbone).save_pretrained(folder)
+    load_frozen("AutoModelForImageTextToText", TINY.model.backbone, config=config).save_pretrained(folder)
+    load_preprocessor("AutoTokenizer", TINY.model.backbone).save_pretrained(folder)
     sizes = {"backbone": str(folder), "image_size": 64, "response_tokens": 12, "audio_encoder": "openai/whisper-tiny"}
     epochs = {"sampler.epochs": 1, "traits.epochs": 0.6, "joint.epochs": 0.2}
     return {f"model.{key}": value for key, value in sizes.items()} | epochs | {"checkpoint_steps": 2}
@@ -68,13 +70,22 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(shallow, data, tmp_path_factory):
-    train(data, folder := tmp_path_factory.mktemp("run"), settings=shallow)
+    folder = tmp_path_factory.mktemp("run")
+    for name in USERS_FILES:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("mine")
+    train(data, folder, settings=shallow)
     return folder
+
+
+@models
+def test_a_users_files_in_the_folder_are_left_alone(run):
+    assert [(run / name).read_text() for name in USERS_FILES] == ["mine"] * len(USERS_FILES)
 
 
 def example(model, colour, response="", count=12, **fields):
     images = [Image.new("RGB", (64, 64), (colour, 20 * at, 90)) for at in range(count)]
-    patches, draw = model.backbone.see(images, is_video=True), torch.Generator().manual_seed(colour)
+    patches, draw = model.backbone.encode_images(images, is_video=True), torch.Generator().manual_seed(colour)
     pictures = Pictures(None, torch.randn(count, 768, generator=draw) / 28, lambda at: patches[list(at)], True)
     hint = Hint(torch.randn(5, 768, generator=draw), torch.randn(768, generator=draw) / 28)
     return Example("What colour is this?", response, pictures, hint, **fields), images
@@ -84,16 +95,16 @@ def example(model, colour, response="", count=12, **fields):
 def test_step_0_answers_as_the_backbone_does():
     model = Vegas(replace(TINY.model, response_tokens=10))
     asked, images = example(model, 250)
-    answer, prompt = model.answer(asked)
+    answer, prompt = generate_answer(model, asked)
     assert prompt.frames == [0, 2, 3, 5, 6, 8, 9, 11]
     side = {"longest_edge": TINY.model.image_size}
-    processor = load(
+    processor = load_preprocessor(
         "AutoProcessor", TINY.model.backbone, image_seq_len=4, do_image_splitting=False, max_image_size=side
     )
     content = [*[{"type": "image"}] * 8, {"type": "text", "text": asked.instruction}]
     text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
     inputs = processor(text=text, images=[images[at] for at in prompt.frames], return_tensors="pt")
-    plain = load("AutoModelForImageTextToText", TINY.model.backbone, dtype=torch.float32)
+    plain = load_frozen("AutoModelForImageTextToText", TINY.model.backbone, dtype=torch.float32)
     tokens = plain.generate(**inputs, max_new_tokens=10, do_sample=False)[0, inputs.input_ids.shape[1] :]
     assert answer and answer == processor.decode(tokens, skip_special_tokens=True).strip()
     assert not model.projector.audio(torch.randn(4, 512)).any()
@@ -124,7 +135,9 @@ def test_padding_has_no_effect_and_text_yields_no_control_token(shallow):
     assert model([short, long])[0].tolist() == pytest.approx(
         [model([one])[0].item() for one in (short, long)], abs=1e-4
     )
-    assert model.backbone.marks("<end_of_utterance>")[0] not in model.backbone.words("a <end_of_utterance>")
+    assert model.backbone.template_tokens("<end_of_utterance>")[0] not in model.backbone.text_tokens(
+        "a <end_of_utterance>"
+    )
 
 
 @models
@@ -142,8 +155,8 @@ def test_a_few_records_are_overfitted_and_survive_saving(shallow, tmp_path):
     state = checkpoint.RunState(settings=settings, dataset_checksum="", frame_encoder="")
     checkpoint.save_checkpoint(tmp_path, state, {"model": model.trained_state()})
     for one in (model.eval(), load_vegas(tmp_path)):
-        assert [one.answer(asked)[0] for asked in batch] == list(answers.values())
-        assert [one.choose(asked, list(answers.values())) for asked in batch] == [0, 1, 2]
+        assert [generate_answer(one, asked)[0] for asked in batch] == list(answers.values())
+        assert [choose_option(one, asked, list(answers.values())) for asked in batch] == [0, 1, 2]
 
 
 def flags(settings):
@@ -158,7 +171,7 @@ def test_a_killed_run_resumes_to_the_same_weights(shallow, data, run, tmp_path):
     ) as process:
         wait_until(lambda: (tmp_path / checkpoint.FILE).exists() and checkpoint.read_state(tmp_path).step)
         process.kill()
-    assert checkpoint.read_state(tmp_path).finished != list(STAGES)
+    assert checkpoint.read_state(tmp_path).finished != list(TRAINING_STAGES)
     train(data, tmp_path, settings=shallow)
     resumed, whole = (checkpoint.read_section(folder, "model") for folder in (tmp_path, run))
     assert all(torch.equal(resumed[name], whole[name]) for name in whole)
@@ -192,7 +205,10 @@ def test_two_processes_with_mixed_precision_and_checkpointing(shallow, data, run
         timeout=400,
     )
     assert done.returncode == 0, done.stderr[-3000:]
-    assert (checkpoint.read_state(tmp_path).processes, checkpoint.read_state(tmp_path).finished) == (2, list(STAGES))
+    assert (checkpoint.read_state(tmp_path).processes, checkpoint.read_state(tmp_path).finished) == (
+        2,
+        list(TRAINING_STAGES),
+    )
     assert any(tensor.any() for name, tensor in checkpoint.read_section(tmp_path, "model").items() if "lora_B" in name)
 
 
@@ -258,13 +274,13 @@ def test_gpu_presets_take_a_step_at_reduced_depth(preset, tmp_path):
             1024,
             14,
         )
-        config.text_config.vocab_size = len(load("AutoTokenizer", TINY.model.backbone))
+        config.text_config.vocab_size = len(load_preprocessor("AutoTokenizer", TINY.model.backbone))
     else:
-        config = load("AutoConfig", settings.model.backbone)
+        config = load_config(settings.model.backbone)
         assert memory_needed(settings, 2) < 24 * 2**30
     config.text_config.num_hidden_layers, config.vision_config.num_hidden_layers = 1, 2
     transformers.AutoModelForImageTextToText.from_config(config).save_pretrained(tmp_path)
-    load("AutoTokenizer", TINY.model.backbone).save_pretrained(tmp_path)
+    load_preprocessor("AutoTokenizer", TINY.model.backbone).save_pretrained(tmp_path)
     model = Vegas(replace(settings.model, backbone=str(tmp_path)))
     batch, optimizer = [example(model, 10, "Blue.", count=1)[0]], torch.optim.SGD(model.enter_stage("joint"), 1e-3)
     assert batch[0].pictures.patches([0]).shape[1] == {"base": 1024, "paper": 257}[preset]

@@ -14,10 +14,11 @@ import gift
 from gift.integrity import find_faults
 from gift.model import checkpoint
 from gift.model.features import Features
-from gift.model.loading import load
-from gift.model.settings import PRESETS, STAGES
+from gift.model.questions import record_example
+from gift.model.settings import PRESETS, TRAINING_STAGES
 from gift.model.trained import load_vegas
 from gift.review.ledger import Ledger
+from gift.runtime.pretrained import load_config, load_preprocessor
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -35,7 +36,7 @@ def test_a_format_1_dataset_and_its_reviews_open():
 def miniature_backbone(folder):
     """What the fixture's run was trained on: SmolVLM at width 16, each weight drawn from its own name."""
     name = PRESETS["tiny"].model.backbone
-    config = load("AutoConfig", name)
+    config = load_config(name)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     config.vision_config.update(sizes)
     config.text_config.update(sizes | {"num_key_value_heads": 2, "head_dim": 8})
@@ -43,7 +44,7 @@ def miniature_backbone(folder):
     for key, weight in model.state_dict().items():
         weight.copy_(torch.from_numpy(np.random.RandomState(zlib.crc32(key.encode())).normal(0, 0.3, weight.shape)))
     model.save_pretrained(folder)
-    load("AutoTokenizer", name).save_pretrained(folder)
+    load_preprocessor("AutoTokenizer", name).save_pretrained(folder)
 
 
 @torch.no_grad()
@@ -53,7 +54,7 @@ def behaviour(run):
     features = Features(run / "cache", model.sizes, model.backbone, torch.device("cpu"))
     features.take_clips(dataset, "train")
     record = next(r for r in dataset.records("joint", "train") if {"video", "audio"} <= set(r.modalities))
-    example = features.example(record, is_training=False)
+    example = record_example(features, record, is_training=False)
     return [model([example])[0].item(), *model.prompt(example).logits.tolist()]
 
 
@@ -67,7 +68,7 @@ def test_a_format_1_checkpoint_answers_as_it_did_and_resumes(tmp_path, monkeypat
     assert state.step == len(before) and checkpoint.read_section(run, "optimizer")
     losses = gift.train(FORMAT_1, run, settings=json.loads((run / "settings.json").read_text()))["joint"]
     assert losses[: state.step] == before and len(losses) > state.step
-    assert checkpoint.read_state(run).finished == list(STAGES)
+    assert checkpoint.read_state(run).finished == list(TRAINING_STAGES)
 
 
 def test_no_public_name_has_gone():

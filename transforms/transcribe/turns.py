@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gift.runtime.lines import group_into_lines
 from gift.runtime.text import join_words
 from gift.schemas.types import Word
 from gift.transforms.elements import Utterance
 
-_PAUSE = 0.5
+_CLAUSE_PAUSE = 0.15
 _LONG = 7.0
 _ENOUGH_TO_COMPARE = 1.2  # Seconds; a shorter piece says too little about a voice to found a speaker.
 _ENOUGH_FOR_A_SPEAKER = 2.5
@@ -17,24 +18,13 @@ _SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\.\w)[.!?�
 
 
 def group_utterances(words: Sequence[Word]) -> list[list[Word]]:
-    groups: list[list[Word]] = []
-    for word in words:
-        if groups and not _breaks(groups[-1], word):
-            groups[-1].append(word)
-        else:
-            groups.append([word])
-    return groups
+    return group_into_lines(words, ends_sentence=lambda text: bool(_SENTENCE_END.search(text)), is_full=_is_too_long)
 
 
-def _breaks(group: list[Word], word: Word) -> bool:
-    last, length = group[-1], word.end - group[0].start
-    at_clause = last.text.endswith((",", ";", "，")) or word.start - last.end > 0.15
-    return (
-        word.start - last.end > _PAUSE
-        or bool(_SENTENCE_END.search(last.text))
-        or (length > _LONG and at_clause)
-        or length > 2 * _LONG
-    )
+def _is_too_long(line: Sequence[Word], word: Word) -> bool:
+    last, length = line[-1], word.end - line[0].start
+    at_clause = last.text.endswith((",", ";", "，")) or word.start - last.end > _CLAUSE_PAUSE
+    return (length > _LONG and at_clause) or length > 2 * _LONG
 
 
 def as_utterance(words: Sequence[Word]) -> Utterance:
