@@ -1,9 +1,8 @@
 """Perturbed top-k (Cordonnier et al., 2021): a choice of k frames that has a gradient."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
+from torch.autograd.function import FunctionCtx
 
 
 def hard_top_k(logits: Tensor, k: int) -> Tensor:
@@ -18,14 +17,14 @@ def perturbed_top_k(logits: Tensor, k: int, samples: int, sigma: float) -> Tenso
 
 class _PerturbedTopK(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, logits: Tensor, k: int, noise: Tensor, sigma: float) -> Tensor:
+    def forward(context: FunctionCtx, logits: Tensor, k: int, noise: Tensor, sigma: float) -> Tensor:
         kept = hard_top_k(logits + sigma * noise, k)  # [samples, k]
         context.save_for_backward(kept, noise)
         context.sigma = sigma
         return torch.nn.functional.one_hot(kept, len(logits)).to(logits.dtype).mean(0)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
+    def backward(context: FunctionCtx, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         kept, noise = context.saved_tensors
         gains = gradient.float().gather(1, kept.T).sum(0)  # What each sample's choice adds to the loss.
         # Subtracting the mean changes no expectation, and takes most of the variance away.

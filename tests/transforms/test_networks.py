@@ -1,19 +1,26 @@
 """What makes gift quick must not change what it finds."""
 
+import subprocess
+
 import numpy as np
 import pytest
 import soundfile
 import torch
 from PIL import Image
+from torch.backends.quantized import _get_qengine_str
 
 from gift.demo import demo_corpus
 from gift.pipelines.settings import Settings
 from gift.runtime.errors import SetupError
 from gift.runtime.pretrained import load_preprocessor, load_pretrained
 from gift.transforms.embed.stage import Embed
+from gift.transforms.engine import code_fingerprint
 from gift.transforms.networks import whisper_engine
 from gift.transforms.networks.clip_towers import ImageTower
-from gift.transforms.networks.smoothing import smooth
+from gift.transforms.networks.int8 import convert_clip, convert_whisper, onnx_graphs, scaling
+from gift.transforms.networks.int8.smoothing import smooth
+from gift.transforms.networks.int8.torch_layers import quantize
+from gift.transforms.networks.language_model import LanguageModel
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.networks.word_times import token_starts
 from tests.making import clips_of, ffmpeg
@@ -38,6 +45,61 @@ def test_smoothing_changes_weights_and_not_results():
     assert torch.allclose(model(pictures), before, atol=1e-4) and not torch.allclose(
         model.blocks[1].mlp.fc1.weight, weight
     )
+
+
+@pytest.mark.parametrize(("script", "stage"), [(convert_clip, "embed"), (convert_whisper, "transcribe")])
+def test_editing_the_quantiser_converts_again_and_reruns_the_stage(script, stage, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIFT_CACHE", str(tmp_path))
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: subprocess.CompletedProcess(command, 0))
+    monkeypatch.setattr(onnx_graphs, "code_fingerprint", code_fingerprint.code_fingerprint.__wrapped__)
+    before, read = onnx_graphs.converted(script, "net", "net@1"), code_fingerprint._read
+    assert onnx_graphs.converted(script, "net", "net@1") == before != onnx_graphs.converted(script, "net", "net@2")
+    monkeypatch.setattr(code_fingerprint, "_read", lambda name: ("", []) if name == scaling.__name__ else read(name))
+    assert onnx_graphs.converted(script, "net", "net@1") != before
+    assert scaling.__name__ in code_fingerprint.modules_behind(f"gift.transforms.{stage}.stage")
+
+
+def test_8_bit_layers_agree_with_float32():
+    """One token is far larger than the rest, as in a transformer."""
+    model, tokens = torch.nn.Sequential(torch.nn.Linear(256, 64)), torch.randn(8, 256)
+    tokens[0] *= 500
+    with torch.inference_mode():
+        expected = model(tokens)
+        errors = (quantize(model)(tokens) - expected).norm(dim=1) / expected.norm(dim=1)
+    assert errors.min() > 0 and errors.max() < 0.03
+
+
+def test_8_bit_layers_run_where_torch_has_chosen_no_engine(monkeypatch):
+    """As on Apple silicon. Other builds refuse to be set to none, so torch is only made to say so."""
+    monkeypatch.setattr(torch.backends.quantized, "engine", "qnnpack")  # Restores this machine's own afterwards.
+    chosen = []
+    monkeypatch.setattr(torch._C, "_get_qengine", lambda: 0)
+    monkeypatch.setattr(torch._C, "_set_qengine", chosen.append)
+    test_8_bit_layers_agree_with_float32()
+    assert list(map(_get_qengine_str, chosen)) == ["qnnpack"]
+
+
+@models
+def test_a_reply_is_as_confident_however_it_ends():
+    """Stands in for the rounding that decides between tied endings, by favouring each in turn."""
+    model = LanguageModel("HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
+    tokens = model._tokenizer.encode
+    steps_by_ending = {ending: tokens(f" a green curtain{ending}") for ending in (".", ",", " with a white border.")}
+    tied = [tokens(ending)[0] for ending in steps_by_ending]
+    replies = []
+    for wanted in steps_by_ending.values():
+        steps = iter(enumerate(wanted))
+
+        def scripted(_, __, logits, steps=steps):
+            at, token = next(steps)
+            logits = torch.full_like(logits, -50)
+            logits[..., tied if at == 3 else [token]] = 0
+            logits[..., token] += 0.01
+            return logits
+
+        with model._model.lm_head.register_forward_hook(scripted):
+            replies += model.reply([("Describe.", "It shows")], [], 16, stop=".,", stop_phrases=["with"])
+    assert replies == [("a green curtain", pytest.approx(1, abs=1e-3))] * 3
 
 
 @models

@@ -1,19 +1,20 @@
 """The image and text towers of an open_clip model, each giving unit vectors."""
 
 import json
-import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from gift.runtime.devices import device
 from gift.runtime.thread_pool import map_in_pool
-from gift.transforms.networks import onnx_graphs, open_clip_loader
+from gift.transforms.networks import open_clip_loader
+from gift.transforms.networks.int8 import convert_clip, onnx_graphs
+from gift.transforms.networks.open_clip_loader import Preprocessing
 
-_EXPORT_VERSION = 2
+_BATCH = 32
+_Tower = Literal["image", "text"]
 Forward = Callable[[np.ndarray], np.ndarray]
 
 
@@ -28,13 +29,14 @@ class ImageTower:
         return _unit(self._forward(pixels))
 
     def pixels(self, image: Image.Image) -> np.ndarray:
-        size = self._config["size"]
-        size = (size, size) if isinstance(size, int) else tuple(size)
+        size = open_clip_loader.image_size_of(self._config)
         image = image.convert("RGB")
         if self._config["resize_mode"] == "squash":
             image = image.resize(size, Image.Resampling.BICUBIC)
+        elif self._config["resize_mode"] == "longest":
+            image = ImageOps.pad(image, size)
         else:
-            image = (ImageOps.pad if self._config["resize_mode"] == "longest" else ImageOps.fit)(image, size)
+            image = ImageOps.fit(image, size)
         scaled = (np.asarray(image, np.float32) / 255 - self._config["mean"]) / self._config["std"]
         return scaled.transpose(2, 0, 1).astype(np.float32)
 
@@ -52,25 +54,25 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def _load(name: str, tower: str, exact: bool, image_size: int | None) -> tuple[Forward, dict[str, Any]]:
+def _load(name: str, tower: _Tower, exact: bool, image_size: int | None) -> tuple[Forward, Preprocessing]:
     if device() == "cpu" and not exact:
         return _load_int8(name, tower, image_size)
     import torch
 
     model = open_clip_loader.load_model(name, image_size).to(device())
-    encode = getattr(model, f"encode_{tower}")
+    encode = model.encode_image if tower == "image" else model.encode_text
 
     def forward(inputs: np.ndarray) -> np.ndarray:
         with torch.inference_mode(), torch.autocast(device(), torch.float16, enabled=not exact):
-            batches = torch.from_numpy(inputs).split(32)
+            batches = torch.from_numpy(inputs).split(_BATCH)
             return torch.cat([encode(batch.to(device())) for batch in batches]).float().cpu().numpy()
 
     return forward, model.visual.preprocess_cfg
 
 
-def _load_int8(name: str, tower: str, image_size: int | None) -> tuple[Forward, dict[str, Any]]:
-    key, hint = (open_clip_loader.revision(name), _EXPORT_VERSION), "embed.exact=true skips the conversion."
-    folder = onnx_graphs.exported(__name__, name, [tower, image_size or 0], key=key, hint=hint)
+def _load_int8(name: str, tower: _Tower, image_size: int | None) -> tuple[Forward, Preprocessing]:
+    revision, hint = open_clip_loader.revision(name), "embed.exact=true skips the conversion."
+    folder = onnx_graphs.converted(convert_clip, name, revision, tower, image_size or 0, hint=hint)
     graph = onnx_graphs.opened(folder / "tower.onnx")
 
     def forward(inputs: np.ndarray) -> np.ndarray:
@@ -78,28 +80,3 @@ def _load_int8(name: str, tower: str, image_size: int | None) -> tuple[Forward, 
         return np.concatenate(map_in_pool(lambda one: graph(one[None])[0], inputs))
 
     return forward, json.loads((folder / "preprocess.json").read_text())
-
-
-def _export(name: str, tower: str, image_size: int | None, folder: Path) -> None:
-    import torch
-
-    from gift.transforms.networks.int8 import export_onnx
-    from gift.transforms.networks.smoothing import smooth
-
-    model = open_clip_loader.load_model(name, image_size)
-    config = model.visual.preprocess_cfg
-    (folder / "preprocess.json").write_text(json.dumps(config))
-    model.forward = getattr(model, f"encode_{tower}")
-    if tower == "image":
-        size = config["size"]
-        size = (size, size) if isinstance(size, int) else size
-        example = torch.zeros(1, 3, *size)
-        smooth(model.visual, model.encode_image, size)
-    else:
-        torch.backends.mha.set_fastpath_enabled(False)  # The fused operator has no ONNX form.
-        example = torch.from_numpy(open_clip_loader.load_tokenizer(name)(["a photo"]))
-    export_onnx(model, [example], folder / "tower.onnx")
-
-
-if __name__ == "__main__":
-    _export(sys.argv[1], sys.argv[2], int(sys.argv[3]) or None, Path(sys.argv[4]))

@@ -8,6 +8,8 @@ import torch
 from gift.runtime.errors import SetupError
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 
+_MOST_TOKENS = 512
+
 
 class Entailment:
     def __init__(self, name: str) -> None:
@@ -23,6 +25,7 @@ class Entailment:
         """[pairs, 2]: the probabilities of entailment and of contradiction."""
         rows = []
         for premise, hypothesis in zip(premises, hypotheses, strict=True):
-            tokens = self._tokenizer(premise, hypothesis, truncation=True, max_length=512, return_tensors="pt")
-            rows.append(self._model(**to_model(tokens, self._model)).logits[0].float().softmax(-1)[self._columns])
+            tokens = self._tokenizer(premise, hypothesis, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt")
+            logits = self._model(**to_model(tokens, self._model)).logits[0]
+            rows.append(logits.float().softmax(-1)[self._columns])
         return torch.stack(rows).cpu().numpy()

@@ -2,7 +2,7 @@
 
 import threading
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,9 +11,19 @@ from scipy.special import expit
 from gift.runtime.errors import SetupError
 from gift.transforms.networks.catalogue import locate
 
+if TYPE_CHECKING:
+    from ai_edge_litert.interpreter import Interpreter
+
 _SIDE = 192
-_ANCHORS = (np.stack(np.meshgrid(np.arange(48), np.arange(48)), -1).reshape(-1, 2) + 0.5) * (_SIDE / 48)
+_GRID = 48
+_ANCHORS = (np.stack(np.meshgrid(np.arange(_GRID), np.arange(_GRID)), -1).reshape(-1, 2) + 0.5) * (_SIDE / _GRID)
 _RIGHT_EYE, _LEFT_EYE = 33, 263
+_LEAST_SCORE = 0.5
+_SAME_FACE_DISTANCE = 0.6  # In face widths.
+_TILE_SHARE = 0.4  # Of the picture's longer side.
+_TILE_STRIDE = 0.85  # Of a tile's side.
+_SMALL_FACE_SHARE = 0.25  # Of a tile's side; a larger face is found in the whole picture.
+_MESH_MARGIN = 1.5
 
 
 class Region(NamedTuple):
@@ -65,20 +75,20 @@ class FaceModels(threading.local):
         longest = max(height, width)
         found = self._detect_in(picture, Region(width / 2, height / 2, longest))
         if tiled:
-            tile = longest * 0.4
-            for y in np.linspace(tile / 2, height - tile / 2, max(1, int(np.ceil(height / tile / 0.85)))):
-                for x in np.linspace(tile / 2, width - tile / 2, max(1, int(np.ceil(width / tile / 0.85)))):
+            tile = longest * _TILE_SHARE
+            for y in _tile_centres(height, tile):
+                for x in _tile_centres(width, tile):
                     small = self._detect_in(picture, Region(x, y, tile))
-                    found += [(region, score) for region, score in small if region.size < tile / 4]
+                    found += [(region, score) for region, score in small if region.size < tile * _SMALL_FACE_SHARE]
         kept: list[tuple[Region, float]] = []
         for region, score in sorted(found, key=lambda face: -face[1]):
-            if all(region.distance(other) > 0.6 for other, _ in kept):
+            if all(region.distance(other) > _SAME_FACE_DISTANCE for other, _ in kept):
                 kept.append((region, score))
         return kept
 
     def landmarks(self, picture: np.ndarray, face: Region) -> np.ndarray | None:
         """[468, 3] points in pixels, or None where the mesh sees no face."""
-        region = face.scaled(1.5)
+        region = face.scaled(_MESH_MARGIN)
         points, presence = _invoke(self._mesh, region.crop(picture, _SIDE) / np.float32(255))
         if presence.item() < 0:
             return None
@@ -91,7 +101,7 @@ class FaceModels(threading.local):
         boxes, logits = _invoke(self._detector, view.crop(picture, _SIDE, cv2.BORDER_CONSTANT) / np.float32(127.5) - 1)
         scores, scale = expit(logits.ravel()), view.size / _SIDE
         faces = []
-        for index in np.flatnonzero(scores > 0.5):
+        for index in np.flatnonzero(scores > _LEAST_SCORE):
             box = boxes[0, index]
             x, y = (box[:2] + _ANCHORS[index] - _SIDE / 2) * scale + (view.x, view.y)
             tilt = np.arctan2(box[7] - box[5], box[6] - box[4])
@@ -99,7 +109,12 @@ class FaceModels(threading.local):
         return faces
 
 
-def _interpreter(folder: Path, pattern: str) -> Any:
+def _tile_centres(length: int, tile: float) -> np.ndarray:
+    count = max(1, int(np.ceil(length / tile / _TILE_STRIDE)))
+    return np.linspace(tile / 2, length - tile / 2, count)
+
+
+def _interpreter(folder: Path, pattern: str) -> "Interpreter":
     from ai_edge_litert.interpreter import Interpreter
 
     path = next(folder.glob(pattern), None)
@@ -110,7 +125,7 @@ def _interpreter(folder: Path, pattern: str) -> Any:
     return interpreter
 
 
-def _invoke(interpreter: Any, image: np.ndarray) -> list[np.ndarray]:
+def _invoke(interpreter: "Interpreter", image: np.ndarray) -> list[np.ndarray]:
     interpreter.set_tensor(interpreter.get_input_details()[0]["index"], image[None].astype(np.float32))
     interpreter.invoke()
     return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]

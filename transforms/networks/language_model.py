@@ -12,7 +12,7 @@ from torch import Tensor
 from gift.runtime.devices import device
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.transforms.networks.catalogue import locate
-from gift.transforms.networks.int8 import quantize
+from gift.transforms.networks.int8.torch_layers import quantize
 
 _TAKES_ENCODED_IMAGES = ("smolvlm", "idefics3")
 

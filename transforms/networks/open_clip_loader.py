@@ -1,18 +1,24 @@
 """Builds an open_clip model from any of its names, or from SigLIP weights in transformers' layout."""
 
 import json
+import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
 from gift.runtime import hub
 from gift.runtime.errors import SetupError
 
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
 _ARCHITECTURE_AND_TAG = re.compile(r"(?!hf-hub:|local-dir:)([\w.-]+):(\w+)")
 _SIGLIP_TOKENS = 64
+_SIGLIP_IMAGE_SIZE = 224  # What a config, or an architecture's name, means by saying nothing.
+_SIGLIP_WIDTH = 768
 _SIGLIP_SIZES = {768: "B-16", 1024: "L-16", 1152: "SO400M-14"}
 _VISION_NAMES = {
     "embeddings.patch_embedding": "patch_embed.proj",
@@ -38,11 +44,25 @@ _TEXT_NAMES = {
 }
 
 
+class Preprocessing(TypedDict):
+    """The part of open_clip's `preprocess_cfg` that gift uses."""
+
+    size: int | list[int]
+    resize_mode: str
+    mean: list[float]
+    std: list[float]
+
+
+def image_size_of(config: Preprocessing) -> tuple[int, int]:
+    size = config["size"]
+    return (size, size) if isinstance(size, int) else (size[0], size[1])
+
+
 def revision(name: str) -> str:
     return name if _ARCHITECTURE_AND_TAG.fullmatch(name) else hub.revision(_repository(name))
 
 
-def load_model(name: str, image_size: int | None = None) -> Any:
+def load_model(name: str, image_size: int | None = None) -> "nn.Module":
     import open_clip
 
     options = {"force_image_size": image_size}
@@ -59,7 +79,7 @@ def load_model(name: str, image_size: int | None = None) -> Any:
     return model.eval().requires_grad_(False)
 
 
-def load_tokenizer(name: str) -> Callable[[list[str]], Any]:
+def load_tokenizer(name: str) -> Callable[[list[str]], np.ndarray]:
     """A function from texts to an array of token ids, padded as the text tower expects."""
     match = _ARCHITECTURE_AND_TAG.fullmatch(name)
     if match or _is_open_clip_folder(name):
@@ -70,7 +90,7 @@ def load_tokenizer(name: str) -> Callable[[list[str]], Any]:
     return _siglip_tokenizer(hub.locate(_repository(name)))
 
 
-def _siglip_tokenizer(folder: Path) -> Callable[[list[str]], Any]:
+def _siglip_tokenizer(folder: Path) -> Callable[[list[str]], np.ndarray]:
     """Without transformers, whose import takes several seconds."""
     import tokenizers
 
@@ -93,9 +113,7 @@ def _is_open_clip_folder(name: str) -> bool:
     return (hub.locate(_repository(name)) / "open_clip_config.json").exists()
 
 
-def _siglip_from_transformers(folder: Path, image_size: int | None) -> Any:
-    import logging
-
+def _siglip_from_transformers(folder: Path, image_size: int | None) -> "nn.Module":
     import open_clip
     from safetensors.torch import load_file
     from timm.layers import resample_abs_pos_embed
@@ -104,8 +122,10 @@ def _siglip_from_transformers(folder: Path, image_size: int | None) -> Any:
     if config["model_type"] != "siglip":
         raise ValueError("it has no open_clip_config.json and is not SigLIP")
     vision = config["vision_config"]
-    native = vision.get("image_size", 224)
-    architecture = f"ViT-{_SIGLIP_SIZES[vision.get('hidden_size', 768)]}-SigLIP" + f"-{native}" * (native != 224)
+    native = vision.get("image_size", _SIGLIP_IMAGE_SIZE)
+    architecture = f"ViT-{_SIGLIP_SIZES[vision.get('hidden_size', _SIGLIP_WIDTH)]}-SigLIP"
+    if native != _SIGLIP_IMAGE_SIZE:
+        architecture += f"-{native}"
     logging.disable(logging.WARNING)  # It warns of random weights, which the strict load below replaces.
     model = open_clip.create_model(
         architecture,
@@ -123,7 +143,7 @@ def _siglip_from_transformers(folder: Path, image_size: int | None) -> Any:
     return model
 
 
-def _renamed(source: dict[str, Any]) -> dict[str, Any]:
+def _renamed(source: dict[str, "Tensor"]) -> dict[str, "Tensor"]:
     import torch
 
     target = {name: source.pop(name).squeeze() for name in ("logit_scale", "logit_bias")}
@@ -134,13 +154,13 @@ def _renamed(source: dict[str, Any]) -> dict[str, Any]:
         target[f"visual.trunk.attn_pool.kv.{part}"] = torch.cat([key, value])
     for name, tensor in source.items():
         tower, rest = name.split(".", 1)
-        seeing = tower == "vision_model"
+        is_vision = tower == "vision_model"
         if ".k_proj." in name or ".v_proj." in name:
             continue
         if ".q_proj." in name:
             tensor = torch.cat([source[name.replace("q_proj", f"{letter}_proj")] for letter in "qkv"])
-            rest = rest.replace("self_attn.q_proj.", "attn.qkv." if seeing else "attn.in_proj_")
-        for old, new in (_VISION_NAMES if seeing else _TEXT_NAMES).items():
+            rest = rest.replace("self_attn.q_proj.", "attn.qkv." if is_vision else "attn.in_proj_")
+        for old, new in (_VISION_NAMES if is_vision else _TEXT_NAMES).items():
             rest = rest.replace(old, new)
-        target[("visual.trunk." if seeing else "text.") + rest] = tensor
+        target[("visual.trunk." if is_vision else "text.") + rest] = tensor
     return target

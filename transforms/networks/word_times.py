@@ -1,17 +1,18 @@
-"""When each of Whisper's tokens begins, from where its decoder looked in the sound."""
+"""When each of Whisper's tokens begins, from its decoder's attention on the sound."""
 
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.special import softmax
 
 FRAMES_A_SECOND = 50
+_MEDIAN_FRAMES = 7
 
 
 def token_starts(scores: np.ndarray, prompt_length: int) -> np.ndarray:
     """[steps, heads, frames] attention scores -> seconds, for each step from the prompt's last on."""
     weights = softmax(scores, -1)
     weights = (weights - weights.mean(0)) / (weights.std(0) + 1e-12)
-    fit = median_filter(weights[prompt_length - 1 :], (1, 1, 7), mode="mirror").mean(1)
+    fit = median_filter(weights[prompt_length - 1 :], (1, 1, _MEDIAN_FRAMES), mode="mirror").mean(1)
     return _entries(-fit.astype(np.float64)) / FRAMES_A_SECOND
 
 

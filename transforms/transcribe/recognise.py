@@ -10,7 +10,7 @@ import numpy as np
 
 from gift.runtime.thread_pool import map_in_pool
 from gift.schemas.types import SAMPLE_RATE, Span, Word
-from gift.transforms.networks.whisper import Heard, Whisper
+from gift.transforms.networks.whisper import Transcription, Whisper
 
 _WINDOW = 29.5
 _KEPT_PAUSE = 1.0  # Shorter pauses stay in, as Whisper punctuates by them.
@@ -90,7 +90,7 @@ def _within_window(samples: np.ndarray, span: Span) -> Iterator[Span]:
     yield Span(start, span.end)
 
 
-def _is_believable(heard: Heard) -> bool:
+def _is_believable(heard: Transcription) -> bool:
     """Whisper invents text where there is none; it then is unsure, or repeats itself."""
     text = " ".join(word.text for word in heard.words).encode()
     looping = len(text) > 2.6 * len(zlib.compress(text))

@@ -3,8 +3,9 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -12,20 +13,21 @@ from gift.runtime import resources, thread_pool
 from gift.runtime.errors import SetupError
 from gift.runtime.hashing import digest
 from gift.runtime.user_cache import cached_folder
+from gift.transforms.engine.code_fingerprint import code_fingerprint
 
 
-def exported(module: str, name: str, arguments: Sequence[object], *, key: object, hint: str = "") -> Path:
-    """The folder that `python -m MODULE NAME ARGUMENTS... FOLDER` fills."""
+def converted(script: ModuleType, name: str, revision: str, *arguments: object, hint: str = "") -> Path:
+    """The folder that `python -m SCRIPT NAME ARGUMENTS... FOLDER` fills; anew when the script or its imports change."""
 
     def fill(folder: Path) -> None:
-        # In a process of its own, so that the export's memory goes back to the system.
-        command = [sys.executable, "-m", module, name, *map(str, arguments), str(folder)]
+        # In a process of its own, so that the conversion's memory goes back to the system.
+        command = [sys.executable, "-m", script.__name__, name, *map(str, arguments), str(folder)]
         done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GIFT_DEVICE": "cpu"})
         if done.returncode:
-            cause = (done.stderr.strip() or "the export was killed").splitlines()[-1]
+            cause = (done.stderr.strip() or "the conversion was killed").splitlines()[-1]
             raise SetupError(f"Could not convert {name} to 8 bits: {cause} {hint}".strip())
 
-    return cached_folder(f"onnx/{digest(module, arguments, key)}", fill)
+    return cached_folder(f"onnx/{digest(code_fingerprint(script.__name__), revision, arguments)}", fill)
 
 
 def opened(graph: Path) -> Callable[..., list[np.ndarray]]:
