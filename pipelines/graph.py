@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import apache_beam as beam
 
 from gift.pipelines.plan import Plan, work_store
+from gift.pipelines.runners.worker_secrets import RequireKey
 from gift.pipelines.settings import Settings
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Failure
@@ -36,8 +37,11 @@ class Wiring:
 def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], until: str, wiring: Wiring) -> None:
     store, settings = work_store(wiring.out), plan.settings
     steps = [_ingest(pipeline, plan, wiring)]
+    sources = steps[-1].elements
+    if settings.generate.writer == "endpoint" and any(cached.stage.name == "generate" for cached in stages):
+        sources |= RequireKey(settings.endpoint.key_variable)
     if until != "ingest":
-        steps.append(_decode(steps[-1].elements, settings, wiring))
+        steps.append(_decode(sources, settings, wiring))
     for cached in stages:
         hints = {"accelerator": wiring.gpu} if wiring.gpu and cached.stage.backend else {}
         steps.append(apply_stage(steps[-1].elements, cached, wiring.shuffler, settings.resources, **hints))

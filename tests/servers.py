@@ -39,11 +39,11 @@ def running(command, log, ready_url, **options):
             process.kill()
 
 
-def wait_until(condition, seconds=180):
+def wait_until(condition, seconds=180, pause=0.05):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 def _answers(url):
@@ -157,14 +157,19 @@ class GCS(BucketServer):
         self._folder, (self._port,) = folder, free_ports(1)
         self.url = f"http://127.0.0.1:{self._port}"
         self.environment = {"STORAGE_EMULATOR_HOST": self.url, "NO_GCE_CHECK": "true"}
+        # Google's other clients, such as Arrow's, read other variables. They too are kept on this server.
+        self.environment["CLOUD_STORAGE_EMULATOR_ENDPOINT"] = self.url
+        self.environment |= {f"GCE_METADATA_{part}": f"127.0.0.1:{self._port}" for part in ("HOST", "ROOT", "IP")}
 
     @contextlib.contextmanager
     def running(self):
         command = [sys.executable, "-m", "gcp_storage_emulator", "start", "--in-memory", "--default-bucket=gift"]
         command += ["--host=127.0.0.1", f"--port={self._port}"]
         ready = f"{self.url}/storage/v1/b/gift"
-        with running(command, self._folder / "gcs.log", ready, cwd=self._folder) as self.process:
+        log = self._folder / "gcs.log"
+        with running(command, log, ready, cwd=self._folder) as self.process:
             yield self
+        assert "computeMetadata" not in log.read_text(), "a client looked for credentials"
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ _REQUIRED = {
 }
 # One Python process a machine: each would load its own models. Its few threads take turns at them.
 _DEFAULTS = {"machine_type": "n2-standard-4", "disk_size_gb": "100", "number_of_worker_harness_threads": "2"}
-# What a step needs with no model. A stage that has models asks for more, and the larger hint holds.
+# Room for the process, the largest built-in stage's models and a batch.
 _LEAST_MEMORY = "--resource_hints=min_ram=4GB"
 _FIXED = ["--sdk_location=container", "--experiments=no_use_multiple_sdk_containers"]
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import apache_beam as beam
-from apache_beam.pipeline import AppliedPTransform, PipelineVisitor
 from apache_beam.runners.runner import PipelineResult, PipelineState
 
 from gift.pipelines.runners.runner import Runner
@@ -15,23 +14,12 @@ from gift.transforms.engine import counters
 Counters = dict[str, dict[str, int]]
 
 
-class _DropHints(PipelineVisitor):
-    """Flink grants no hint, yet would start another set of workers for each different one."""
-
-    def visit_transform(self, step: AppliedPTransform) -> None:
-        step.resource_hints = {}
-
-    enter_composite_transform = visit_transform
-
-
 def wired(runner: Runner, wire: Callable[[beam.Pipeline], None]) -> beam.Pipeline:
     try:
         pipeline = beam.Pipeline(runner.engine, runner.options)
     except ValueError as error:
         raise UsageError(str(error)) from error
     wire(pipeline)
-    if not runner.takes_hints:
-        pipeline.visit(_DropHints())
     return pipeline
 
 

@@ -23,7 +23,6 @@ class Runner(NamedTuple):
     engine: PipelineRunner
     shuffler: Shuffler
     gpu: str | None = None
-    takes_hints: bool = False
 
     @property
     def is_local(self) -> bool:
@@ -61,11 +60,9 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
             yield Runner(_options(words), _engine("PortableRunner"), Shuffler())
     elif chosen == "dataflow":
         words = for_remote_workers(dataflow_options(arguments))
-        yield Runner(_options(words), _engine("DataflowRunner"), Shuffler(), own.accelerator, takes_hints=True)
+        yield Runner(_options(words), _engine("DataflowRunner"), Shuffler(), own.accelerator)
     else:
-        yield Runner(
-            _options(for_remote_workers(arguments)), _engine(chosen), Shuffler(), own.accelerator, takes_hints=True
-        )
+        yield Runner(_options(for_remote_workers(arguments)), _engine(chosen), Shuffler(), own.accelerator)
 
 
 def _options(words: Sequence[str]) -> PipelineOptions:

@@ -14,11 +14,13 @@ import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc, endpoints_pb2
 
-from gift.pipelines.runners import check_launch, open_runner, run_pipeline, wired
+from gift import build
+from gift.pipelines.runners import check_launch, open_runner, run_pipeline
 from gift.pipelines.runners.options import for_remote_workers
 from gift.pipelines.runners.worker_pool import visible_gpus, worker_pool
 from gift.pipelines.runners.worker_secrets import RequireKey
 from gift.runtime.errors import SetupError, UsageError
+from tests.making import pattern
 from tests.servers import KEY, free_ports, wait_until
 
 # What Beam's container does before a worker takes any work.
@@ -60,6 +62,21 @@ def test_workers_without_the_launchers_key_stop_the_run_before_any_work(tmp_path
     with pytest.raises(SetupError, match="workers lack GIFT_API_KEY.*--worker_secret"):
         run_after_the_key_check(tmp_path / "worked", lambda: monkeypatch.delenv("GIFT_API_KEY"))
     assert not (tmp_path / "worked").exists()
+
+
+@pytest.mark.models
+def test_a_build_whose_workers_lack_the_endpoints_key_decodes_nothing(tmp_path, monkeypatch):
+    def run_without_the_key(pipeline):
+        monkeypatch.delenv("GIFT_API_KEY")
+        return run(pipeline)
+
+    run = beam.Pipeline.run
+    monkeypatch.setattr(beam.Pipeline, "run", run_without_the_key)
+    monkeypatch.setenv("GIFT_API_KEY", KEY)
+    settings = {"generate.writer": "endpoint", "endpoint.url": f"http://127.0.0.1:{free_ports(1)[0]}/v1"}
+    with pytest.raises(SetupError, match="workers lack GIFT_API_KEY"):
+        build(pattern(tmp_path / "a.mp4"), tmp_path / "out", settings=settings, until="generate", progress=False)
+    assert not list((tmp_path / "out").rglob("decode-*"))
 
 
 @pytest.mark.parametrize("key", [KEY, ""])
@@ -122,14 +139,3 @@ def test_the_pool_says_what_ended_a_worker(ending, message, tmp_path):
             worker.send_signal(ending)
             wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE)
         raise SetupError("Failed.")
-
-
-@pytest.mark.parametrize(("takes_hints", "kinds_of_worker"), [(True, 3), (False, 1)])
-def test_hints_make_more_kinds_of_worker_only_where_they_are_granted(takes_hints, kinds_of_worker):
-    def wire(pipeline):
-        small = pipeline | beam.Create([1]) | beam.Map(str).with_resource_hints(min_ram="1GB")
-        _ = small | beam.Map(int).with_resource_hints(min_ram="2GB")
-
-    with open_runner("local", []) as runner:
-        pipeline = wired(runner._replace(takes_hints=takes_hints), wire)
-    assert len(pipeline.to_runner_api().components.environments) == kinds_of_worker
