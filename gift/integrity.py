@@ -10,6 +10,7 @@ from gift.schemas.dataset import Dataset
 from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import Shard
 from gift.schemas.validation import first_fault
+from gift.transforms.shard.publish import is_shard_path
 
 
 class _Known(NamedTuple):
@@ -25,7 +26,10 @@ def find_faults(dataset: Dataset) -> Iterator[str]:
     if manifest.checksum != dataset_checksum(manifest.files):
         yield "manifest.json: its checksum does not match its list of files"
     for path in sorted(set(dataset.parquet_paths()) - {shard.path for shard in manifest.files}):
-        yield f"{path}: the manifest does not list it; build again to clear it"
+        if is_shard_path(path):
+            yield f"{path}: the manifest does not list it; build again to clear it"
+        else:
+            yield f"{path}: gift did not write it, and a glob over the tables would read it; move it elsewhere"
     sound = []
     for shard in manifest.files:
         try:
@@ -56,13 +60,12 @@ def _row_faults(dataset: Dataset, shards: list[Shard]) -> Iterator[str]:
                 faults = [fault]
             else:
                 faults = list(_clip_faults(row, clips) if shard.table == "clips" else _record_faults(row, clips))
-                faults += ["its id is repeated"] * (name in seen)
-                faults += ["it is in the wrong shard"] * (
-                    (row["split"], row.get("kind", "clips")) != (shard.split, shard.table)
-                )
-                if (group := row.get("source_id") or row["twin_group"]) and splits.setdefault(
-                    group, row["split"]
-                ) != row["split"]:
+                if name in seen:
+                    faults.append("its id is repeated")
+                if (row["split"], row.get("kind", "clips")) != (shard.split, shard.table):
+                    faults.append("it is in the wrong shard")
+                group = row.get("source_id") or row["twin_group"]
+                if group and splits.setdefault(group, row["split"]) != row["split"]:
                     faults.append("its source or its twins are in two splits")
             seen.add(name)
             yield from (f"{shard.path}, row {count} ({name}): {fault}" for fault in faults)

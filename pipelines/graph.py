@@ -11,6 +11,7 @@ from gift.pipelines.runners.worker_secrets import RequireKey
 from gift.pipelines.settings import Settings
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Failure
+from gift.transforms.decisions.stage import PlaceDecisions, withdrawn_in
 from gift.transforms.decode import stage as decode
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.shuffle import Shuffler
@@ -24,7 +25,7 @@ from gift.transforms.shard.stage import WriteShards
 
 @dataclass(frozen=True)
 class Wiring:
-    """`run` names the folder in the work store where this run leaves its outcome."""
+    """`run` begins the names under which this run leaves its outcome in the work store."""
 
     out: str
     run: str
@@ -57,11 +58,14 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
 
 def wire_shards(refs: beam.PCollection, settings: Settings, wiring: Wiring) -> None:
     store, shuffler = work_store(wiring.out), wiring.shuffler
-    withdrawn = frozenset(d.record_id for own in wiring.decisions.values() for d in own if d.verdict != "accepted")
+    if wiring.decisions:
+        placing = CachedStage(PlaceDecisions(wiring.decisions), store)
+        refs = apply_stage(refs, placing, shuffler, settings.resources).elements
+    withdrawn = functools.partial(withdrawn_in, store=store)
     _ = (
         refs
         | Select(settings.select, withdrawn, store, shuffler)
-        | WriteShards(wiring.out, settings.shard, wiring.decisions, store, shuffler)
+        | WriteShards(wiring.out, settings.shard, store, shuffler)
         | "add up" >> beam.CombineGlobally(add_outcomes)
         | beam.Map(_keep_outcome, store, wiring.run)
     )
@@ -89,8 +93,8 @@ def _decode(sources: beam.PCollection, settings: Settings, wiring: Wiring) -> Ou
 
 
 def _keep_outcome(outcome: Outcome, store: Store, run: str) -> None:
-    store.put(f"{run}/outcome", outcome)
+    store.put(f"{run}-outcome", outcome)
 
 
 def _keep_failures(failures: list[Failure], store: Store, run: str) -> None:
-    store.put(f"{run}/failures", sorted(set(failures)))
+    store.put(f"{run}-failures", sorted(set(failures)))

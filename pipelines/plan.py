@@ -10,6 +10,10 @@ from gift.transforms.engine.store import Store
 from gift.transforms.ingest.importers import AnnotationFile
 
 
+class NoPlan(UsageError):
+    """The work folder is gone, or its plan is damaged."""
+
+
 class Plan(Struct, frozen=True):
     source: str
     annotation_files: list[AnnotationFile]
@@ -35,8 +39,8 @@ def save_plan(plan: Plan, out: str) -> None:
 def load_plan(out: str) -> Plan:
     uri = work_store(out).uri("plan.json")
     if not storage.exists(uri):
-        raise UsageError(f"Nothing has been ingested into {out}. Start with: gift ingest SOURCE --out {out}")
+        raise NoPlan(f"Nothing has been ingested into {out}. Start with: gift ingest SOURCE --out {out}")
     try:
         return msgspec.json.decode(storage.read(uri), type=Plan)
     except msgspec.MsgspecError as error:
-        raise UsageError(f"{uri} cannot be read ({error}). Run `gift ingest` again.") from error
+        raise NoPlan(f"{uri} cannot be read ({error}). Run `gift ingest` again.") from error

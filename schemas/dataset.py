@@ -27,6 +27,10 @@ from gift.schemas.types import (
 )
 
 
+class NewerFormat(GiftError):
+    """A later release wrote it."""
+
+
 class Dataset:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.location = os.fspath(location).removeprefix("file://")
@@ -120,7 +124,7 @@ class Dataset:
             data = file.read()
         try:
             if (version := json.loads(data)["format_version"]) > FORMAT_VERSION:
-                raise GiftError(
+                raise NewerFormat(
                     f"{self.location} is in format {version}; this gift reads {FORMAT_VERSION}. Upgrade gift."
                 )
             manifest = msgspec.json.decode(data, type=Manifest)

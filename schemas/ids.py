@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from gift.runtime.hashing import digest
 from gift.schemas.types import Shard, Span, Timed
 
+SOURCE_ID_LENGTH = 20
+
 
 def dataset_checksum(shards: Iterable[Shard]) -> str:
     return digest([(shard.path, shard.sha256) for shard in shards])
@@ -21,3 +23,8 @@ def span_of(clip_id: str) -> Span:
 
 def source_of(clip_id: str) -> str:
     return clip_id.partition("-")[0]
+
+
+def choice_form_id(record_id: str) -> str:
+    """The id of the multiple-choice form that a twin has beside its open one."""
+    return digest(record_id, "choice", length=20)

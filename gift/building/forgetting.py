@@ -1,113 +1,108 @@
-"""Removes one source from a built dataset. It works on the shards, so it needs neither the videos nor the cache."""
+"""Removes one source from a built dataset and its work folder. It needs neither the videos nor the cache."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
 
 from gift.building.lease import leased
-from gift.building.run import forgotten_sources
+from gift.building.ownership import check_output
+from gift.building.previous import forgotten_sources, save_subjects
+from gift.building.rewriting import Change, Row, publish_change, staged_change
 from gift.pipelines.plan import work_store
+from gift.review.log import read_if_present
 from gift.runtime import storage
 from gift.runtime.errors import GiftError, UsageError
 from gift.schemas.dataset import Dataset
-from gift.schemas.ids import dataset_checksum
-from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, parse_log
-from gift.schemas.types import Clip, Record, Rejected, Shard
+from gift.schemas.ids import SOURCE_ID_LENGTH, choice_form_id, source_of
+from gift.schemas.reasons import Reason
+from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, SUBJECT_FILE
+from gift.schemas.types import Clip, Rejected
 from gift.transforms.engine.store import source_folder
-from gift.transforms.ingest.identify import content_id
-from gift.transforms.shard.card import dataset_card
-from gift.transforms.shard.parquet import stage_rows
-from gift.transforms.shard.publish import publish
-from gift.transforms.shard.tally import add_tallies, tally_row
+from gift.transforms.ingest.identify import Seen, content_id, seen_sources
 
-_MEDIA: dict[str, object] = {"frames": [], "embeddings": [], "audio": None, "preview": None}
+_SOURCE_OR_CLIP_ID = re.compile(rf"([0-9a-f]{{{SOURCE_ID_LENGTH}}})(-\d+-\d+)?")
 
 
 def forget_source(out: str, name: str, on_published: Callable[[], object]) -> str:
-    store, encode = work_store(out), msgspec.json.Encoder().encode_lines
+    store = work_store(out)
     Dataset(out)  # Fails before anything is written into a folder that holds no dataset.
-    with leased(store) as confirm:
+    check_output(out)
+    with leased(store) as confirm_lease:
         dataset = Dataset(out)
-        source_id, uris = _identify(dataset, name, forgotten_sources(out))
-        # First, so that if this is cut short the next build still leaves the source out.
-        listed = "".join(f"{other}\n" for other in sorted(forgotten_sources(out) | {source_id}))
-        storage.write(storage.join(out, FORGOTTEN_FILE), listed.encode())
-        shards, counts = _without(dataset, source_id, out)
-        checksum = dataset_checksum(shards)
-        manifest = replace(dataset.manifest, files=shards, counts=counts, checksum=checksum)
-        files = {"README.md": dataset_card(manifest).encode()}
-        files["failures.jsonl"] = encode([failure for failure in dataset.failures() if failure.source_uri not in uris])
-        if storage.exists(reviews := storage.join(out, REVIEW_FILE)):
-            files[REVIEW_FILE] = encode([d for d in parse_log(storage.read(reviews)) if d.source_id != source_id])
-        confirm()
-        publish(out, store, manifest, files, [])
+        seen = list(seen_sources(store))
+        source_id, uris = _identify(dataset, name, seen)
+        _add_to_forgotten(out, source_id)  # First, so that if this is cut short the next build still leaves it out.
+        save_subjects(dataset, out)
+        manifest = staged_change(dataset, out, _without(dataset, source_id))
+        failures = [failure for failure in dataset.failures() if failure.source_uri not in uris]
+        files = {"failures.jsonl": msgspec.json.Encoder().encode_lines(failures)}
+        for log in (REVIEW_FILE, SUBJECT_FILE):
+            lines = read_if_present(storage.join(out, log)).splitlines(keepends=True)
+            if any(source_id.encode() in line for line in lines):
+                files[log] = b"".join(line for line in lines if source_id.encode() not in line)
+        confirm_lease()
+        publish_change(dataset, out, manifest, files)
         storage.delete_tree(store.uri(source_folder(source_id)))
+        storage.delete([store.uri(entry.entry_name) for entry in seen if entry.source_id == source_id])
         on_published()
     return source_id
 
 
-def _identify(dataset: Dataset, name: str, forgotten: frozenset[str]) -> tuple[str, set[str]]:
+def _add_to_forgotten(out: str, source_id: str) -> None:
+    if source_id not in forgotten_sources(out):
+        uri = storage.join(out, FORGOTTEN_FILE)
+        lines = [*read_if_present(uri).splitlines(), source_id.encode()]
+        storage.write(uri, b"".join(line + b"\n" for line in lines))
+
+
+def _identify(dataset: Dataset, name: str, seen: list[Seen]) -> tuple[str, set[str]]:
+    """The source's id, and the places where it has been found."""
     rows = dataset.rows(dataset.shards("clips"), ["source_id", "source_uri"])
+    in_dataset = {(row["source_id"], row["source_uri"]) for row in rows}
+    in_work = {(entry.source_id, entry.uri or "") for entry in seen}
     uri = storage.absolute(name)
-    by_content = content_id(uri) if storage.stat(uri) else None
-    given_id = match[1] if (match := re.fullmatch(r"([0-9a-f]{20})(-\d+-\d+)?", name)) else None
-    named = {
-        row["source_id"]: row["source_uri"]
-        for row in rows
-        if row["source_id"] in (by_content, given_id)
-        or row["source_uri"] == uri
-        or row["source_uri"].endswith(f"/{name}")
-    }
-    if by_content and (by_content in named or not named):  # A file that is not in the dataset yet is kept out too.
-        return by_content, {uri, named.get(by_content, uri)}
-    if len(named) > 1:
-        raise UsageError(f"{name} could be {' or '.join(sorted(named.values())[:3])}. Give more of its path.")
-    if not named and given_id not in forgotten:
-        raise GiftError(f"{dataset.location} has no source {name}. Give its path, its file name or its source_id.")
-    return next(iter(named), given_id or ""), set(named.values())
 
+    def named(among: set[tuple[str, str]]) -> dict[str, str]:
+        return {source_id: place for source_id, place in among if place == uri or place.endswith(f"/{name}")}
 
-def _without(dataset: Dataset, source_id: str, out: str) -> tuple[list[Shard], dict[str, dict[str, float]]]:
-    records = dataset.shards() + dataset.shards("rejected")
-    groups = {
-        row["twin_group"]
-        for row in dataset.rows(records, ["clip_id", "twin_group"])
-        if row["clip_id"].startswith(source_id)
-    }
-
-    def remaining(shard: Shard, *, with_media: bool) -> Iterator[Clip | Record | None]:
-        """Each row, changed if need be; None for one that goes."""
-        if shard.table == "clips":
-            columns = None if with_media else [name for name in Clip.__struct_fields__ if name not in _MEDIA]
-            clips = (msgspec.convert(_MEDIA | row, Clip) for row in dataset.rows([shard], columns))
-            yield from (None if clip.source_id == source_id else clip for clip in clips)
-            return
-        for row in dataset.rows([shard]):
-            record = msgspec.convert(row, Rejected if shard.table == "rejected" else Record)
-            names = [record.clip_id, *(part.clip_id for part in record.composite or ())]
-            lost_twin = record.twin_group is not None and record.twin_group in groups
-            # A twin's answer is among the options, so the multiple-choice forms go. The next build pairs anew.
-            if any(name.startswith(source_id) for name in names) or (lost_twin and record.options):
-                yield None
-            else:
-                yield replace(record, twin_group=None) if lost_twin else record
-
-    shards, counts = [], defaultdict(Counter)  # type: ignore[var-annotated]
-    for shard in dataset.manifest.files:
-        touched = False
-        for row in remaining(shard, with_media=False):
-            touched |= row is None
-            if row:
-                tally_row(row, counts)
-        if touched:
-            rows = ((shard.table, row) for row in remaining(shard, with_media=True) if row)
-            stem = shard.path.rpartition("/")[2].rpartition("-")[0]
-            shards += stage_rows(stem, shard.split, rows, work_store(out))[0]
-        else:
-            shards.append(shard)
-    return sorted(shards, key=lambda shard: shard.path), add_tallies(
-        [{name: dict(own) for name, own in counts.items()}]
+    known_ids = {source_id for source_id, _ in in_dataset | in_work} | forgotten_sources(
+        storage.absolute(dataset.location)
     )
+    by_content = content_id(uri) if storage.stat(uri) else None
+    given = _SOURCE_OR_CLIP_ID.fullmatch(name)
+    candidates = named(in_dataset) or named(in_work)  # The second has those that a rebuild dropped.
+    if by_content and (by_content in dict(in_dataset) or not named(in_dataset)):
+        source_id = by_content  # A file that is not in the dataset yet is kept out too.
+    elif given and given[1] in known_ids:
+        source_id = given[1]
+    elif len(candidates) > 1:
+        choices = " or ".join(f"{place} ({source_id})" for source_id, place in sorted(candidates.items())[:3])
+        raise UsageError(f"{name} could be {choices}. Give more of its path, or its source_id.")
+    elif candidates:
+        (source_id,) = candidates
+    else:
+        raise GiftError(f"{dataset.location} has no source {name}. Give its path, its file name or its source_id.")
+    return source_id, {uri, *(place for other, place in in_dataset | in_work if other == source_id)}
+
+
+def _without(dataset: Dataset, source_id: str) -> Change:
+    rows = dataset.rows(dataset.shards() + dataset.shards("rejected"), ["id", "clip_id", "twin_group"])
+    twins = [row for row in rows if row["twin_group"]]
+    groups = {row["twin_group"] for row in twins if source_of(row["clip_id"]) == source_id}
+    choice_forms = {choice_form_id(row["id"]) for row in twins if row["twin_group"] in groups}
+
+    def change(row: Row) -> Row | None:
+        if isinstance(row, Clip):
+            return None if row.source_id == source_id else row
+        clip_ids = [row.clip_id, *(part.clip_id for part in row.composite or ())]
+        if source_id in map(source_of, clip_ids):
+            return None
+        if row.twin_group not in groups:
+            return row
+        # The source's answer is among its twins' options, so those forms go. The next build pairs anew.
+        is_withdrawn_form = isinstance(row, Rejected) and row.reason == Reason.TWIN_WITHDRAWN
+        return None if row.id in choice_forms or is_withdrawn_form else replace(row, twin_group=None)
+
+    return change

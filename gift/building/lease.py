@@ -6,6 +6,7 @@ stops. A lease lapses when its process is gone from this machine, or when it has
 
 import contextlib
 import os
+import re
 import socket
 import threading
 import time
@@ -39,8 +40,8 @@ def leased(store: Store) -> Iterator[Callable[[], None]]:
     def confirm() -> None:
         renew()
         for file in storage.walk(store.uri("leases")):
-            other = f"leases/{file.path.rpartition('/')[2]}"
-            if other != name and not other.endswith(storage.PARTIAL) and (lease := store.find(other, _Lease)):
+            other = file.path.removeprefix(f"{store.root}/")
+            if other != name and re.fullmatch("leases/[0-9a-f]{32}", other) and (lease := store.find(other, _Lease)):
                 if _is_live(lease):
                     raise SetupError(
                         f"Another run (process {lease.pid} on {lease.host}) is using {store.root}. "

@@ -3,43 +3,39 @@
 import sys
 import time
 import uuid
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
+from gift.building import absent_sources
+from gift.building.card_file import CARD_FILE, updated_card
 from gift.building.lease import leased
-from gift.building.ownership import check_folders
+from gift.building.ownership import check_folders, check_output
+from gift.building.previous import forgotten_sources, lost_log_notices, previous_dataset, save_subjects
+from gift.building.summary import Summary, remember
 from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.graph import Wiring, wire
 from gift.pipelines.plan import Plan, save_plan, work_store
-from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, run_pipeline, wired
-from gift.pipelines.runners.dataflow import described
+from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, run_pipeline
+from gift.review.log import read_log, standing_by_source
+from gift.review.standing import Standing
 from gift.runtime import ffmpeg, resources, storage
-from gift.runtime.errors import GiftError
+from gift.runtime.errors import DamagedEntry, GiftError
+from gift.schemas.dataset import Dataset
 from gift.schemas.ids import dataset_checksum
-from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, Decision, parse_log, standing
 from gift.schemas.types import FORMAT_VERSION, Failure, Manifest
-from gift.transforms.engine import progress
+from gift.transforms.engine import model_cache, progress
 from gift.transforms.engine.cache import CachedStage
-from gift.transforms.engine.store import Store
-from gift.transforms.shard.card import dataset_card
 from gift.transforms.shard.outcome import Outcome
 from gift.transforms.shard.publish import publish
-from gift.transforms.shard.tally import Tally
 
 
-class Summary(Struct, frozen=True):
-    """What a run did. `stages` has Beam's counters; `counts` is the manifest's, once there is a dataset."""
-
-    out: str
-    until: str
-    seconds: float
-    stages: Counters
-    failures: int
-    counts: Tally
+class _Result(NamedTuple):
+    counters: Counters
+    failures: list[Failure]
+    outcome: Outcome | None  # None where the run ends before `shard`.
 
 
 def run_plan(
@@ -50,94 +46,112 @@ def run_plan(
     runner: str | None = None,
     beam_options: Sequence[str] = (),
     show_progress: bool = True,
+    drop_missing: bool = False,
     on_published: Callable[[], object] = lambda: None,
 ) -> Summary:
-    began, store, run = time.monotonic(), work_store(out), f"runs/{uuid.uuid4().hex}"
+    """A run that fails leaves an earlier dataset, with its plan and its failures, as it was."""
+    began, store = time.monotonic(), work_store(out)
     check_launch(runner, beam_options, plan.locations(out))
     storage.configure(beam_options)
+    check_output(out)
+    previous = previous_dataset(out)
+    known_sources = absent_sources.sources_of(previous, forgotten_sources(out)) if previous else {}
+    if not drop_missing:
+        absent_sources.require_most_listed(known_sources, plan, out)
     check_folders(plan.source, out)
-    with open_runner(runner, beam_options) as engine, leased(store) as confirm:
+    resources.limit(plan.settings.resources.cores, plan.settings.resources.memory_gb)
+
+    with open_runner(runner, beam_options) as engine, leased(store) as confirm_lease:
         ffmpeg.program("ffmpeg")
-        resources.limit(plan.settings.resources.cores, plan.settings.resources.memory_gb)
         stages = bind(stages_until(plan.settings, store, until), store)
-        if show_progress and not engine.is_local:
-            print("The job is starting; its progress is on the runner's own pages. Keep this running.", file=sys.stderr)
-        with progress.shown(show_progress and engine.is_local):
-            counters = _run_graph(plan, out, stages, until, run, engine)
-        confirm()
-        failures, outcome = _collect(out, run, until)
-        unit = "sources" if until == "ingest" else "clips"
-        if not (outcome.shards if outcome else counters.get(until, {}).get(unit)):
-            raise GiftError(f"Nothing usable was found in {plan.source}.{_first_of(failures)}")
-        tally = outcome.tally if outcome else {}
-        summary = Summary(out, until, time.monotonic() - began, counters, len(failures), tally)
-        _remember(summary, store)
-        if outcome:
+        if previous:
+            save_subjects(previous, out)
+        else:
+            save_plan(plan, out)
+        result = _run_graph(plan, out, stages, until, engine, show_progress)
+        confirm_lease()
+        if not previous:
+            _write_failures(result.failures, out)
+        dropped = absent_sources.dropped_sources(known_sources, result.outcome.sources) if result.outcome else []
+        if not drop_missing:
+            absent_sources.require_most(known_sources, dropped, out)
+        _require_output(result, until, plan.source, has_previous=bool(previous))
+
+        save_plan(plan, out)
+        _write_failures(result.failures, out)
+        notices = _over_budget(stages) if engine.is_local else []
+        summary = Summary(out, until, 0.0, result.counters, len(result.failures), {}, dropped, notices=notices)
+        remember(summary, store)
+        if result.outcome:
             models = {role: name for stage in stages for role, name in stage.revisions.items()}
-            manifest = manifest_of(outcome, plan, models)
-            publish(out, store, manifest, {"README.md": dataset_card(manifest).encode()}, outcome.batch_keys)
+            publish_outcome(result.outcome, plan, models, out, previous)
             on_published()
-    return msgspec.structs.replace(summary, seconds=time.monotonic() - began)
+            notices += lost_log_notices(previous, out) if previous else []
+            decisions = Standing(Dataset(out)).counts()
+            summary = replace(summary, counts=result.outcome.tally, decisions=decisions, notices=notices)
+    return replace(summary, seconds=time.monotonic() - began)
 
 
-def _run_graph(plan: Plan, out: str, stages: Sequence[CachedStage], until: str, run: str, engine: Runner) -> Counters:
-    save_plan(plan, out)
-    for leftover in ("runs", "spent"):
-        storage.delete_tree(work_store(out).uri(leftover))
-    wiring = Wiring(out, run, engine.shuffler, decisions_by_source(out), forgotten_sources(out), engine.gpu)
-    return run_pipeline(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring))
-
-
-def _collect(out: str, run: str, until: str) -> tuple[list[Failure], Outcome | None]:
-    """What the graph left in the work store. Failures are written out even where nothing else is."""
-    store = work_store(out)
-    failures = store.get(f"{run}/failures", list[Failure])
-    storage.write(storage.join(out, "failures.jsonl"), msgspec.json.Encoder().encode_lines(failures))
-    outcome = store.get(f"{run}/outcome", Outcome) if until == "shard" else None
-    storage.delete_tree(store.uri("runs"))
-    return failures, outcome
-
-
-def _first_of(failures: Sequence[Failure]) -> str:
-    return f" {len(failures)} failed; the first is {failures[0].source_uri}: {failures[0].error}." if failures else ""
-
-
-def _remember(summary: Summary, store: Store) -> None:
-    """For the report: the latest counts, with the time of all runs, since a rerun takes its results from the cache."""
-    earlier = store.find("summary", Summary)
-    before = earlier.stages if earlier else {}
-    stages = before | {
-        name: counted | {"work_ms": counted.get("work_ms", 0) + before.get(name, {}).get("work_ms", 0)}
-        for name, counted in summary.stages.items()
-    }
-    store.put("summary", msgspec.structs.replace(summary, stages=stages))
-
-
-def dataflow_request(plan: Plan, out: str, until: str, beam_options: Sequence[str]) -> Any:
-    """The job that Dataflow would be sent, built without reaching Google or the buckets."""
-    check_launch("dataflow", beam_options, plan.locations(out))
-    with open_runner("dataflow", [*beam_options, "--dry_run=true", "--no_auth"]) as engine:
-        stages, wiring = (
-            bind(stages_until(plan.settings, work_store(out), until), work_store(out)),
-            Wiring(out, "runs/dry", engine.shuffler, gpu=engine.gpu),
-        )
-        return described(wired(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring)).run().job)
-
-
-def manifest_of(outcome: Outcome, plan: Plan, models: dict[str, str]) -> Manifest:
+def publish_outcome(outcome: Outcome, plan: Plan, models: dict[str, str], out: str, previous: Dataset | None) -> None:
     settings = msgspec.to_builtins(plan.settings)
     del settings["endpoint"]  # Its address may hold a secret, and a dataset gets shared.
     checksum = dataset_checksum(outcome.shards)
-    return Manifest(FORMAT_VERSION, checksum, settings, models, outcome.tally, outcome.shards, outcome.engines)
+    manifest = Manifest(FORMAT_VERSION, checksum, settings, models, outcome.tally, outcome.shards, outcome.engines)
+    card = updated_card(out, manifest, previous.manifest if previous else None)
+    publish(out, work_store(out), manifest, {CARD_FILE: card.encode()}, outcome.batch_keys)
 
 
-def forgotten_sources(out: str) -> frozenset[str]:
-    uri = storage.join(out, FORGOTTEN_FILE)
-    return frozenset(storage.read(uri).decode("utf-8-sig").split() if storage.exists(uri) else ())
+def _run_graph(
+    plan: Plan, out: str, stages: Sequence[CachedStage], until: str, engine: Runner, show_progress: bool
+) -> _Result:
+    store, run = work_store(out), f"runs/{uuid.uuid4().hex}"
+    decisions = standing_by_source(read_log(out))
+    wiring = Wiring(out, run, engine.shuffler, decisions, forgotten_sources(out), engine.gpu)
+    if show_progress and not engine.is_local:
+        print("The job is starting; its progress is on the runner's own pages. Keep this running.", file=sys.stderr)
+
+    def attempt() -> Counters:
+        with progress.shown(show_progress and engine.is_local):
+            return run_pipeline(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring))
+
+    store.delete_named("spent", "[0-9a-f]{32}")
+    try:
+        counters = attempt()
+    except DamagedEntry:
+        store.drop_damaged()
+        counters = attempt()
+    failures = store.get(f"{run}-failures", list[Failure])
+    outcome = store.get(f"{run}-outcome", Outcome) if until == "shard" else None
+    store.delete_named("runs", "[0-9a-f]{32}[-/](failures|outcome)")
+    return _Result(counters, failures, outcome)
 
 
-def decisions_by_source(out: str) -> dict[str, list[Decision]]:
-    uri, by_source = storage.join(out, REVIEW_FILE), defaultdict(list)
-    for _, decision in sorted(standing(parse_log(storage.read(uri) if storage.exists(uri) else b"")).items()):
-        by_source[decision.source_id].append(decision)
-    return dict(by_source)
+def _write_failures(failures: Sequence[Failure], out: str) -> None:
+    storage.write(storage.join(out, "failures.jsonl"), msgspec.json.Encoder().encode_lines(failures))
+
+
+def _require_output(result: _Result, until: str, source: str, *, has_previous: bool) -> None:
+    kept = " The dataset is as it was." if has_previous else ""
+    failed = ""
+    if result.failures:
+        first = result.failures[0]
+        failed = f" {len(result.failures)} failed; the first is {first.source_uri}: {first.error}."
+    unit = "sources" if until == "ingest" else "clips"
+    if not (result.outcome.shards if result.outcome else result.counters.get(until, {}).get(unit)):
+        raise GiftError(f"Nothing usable was found in {source}.{failed}{kept}")
+    if result.outcome is None or result.outcome.tally.get("records"):
+        return
+    if reasons := result.outcome.tally.get("rejected"):
+        commonest = max(reasons, key=reasons.__getitem__)
+        cause = f"The commonest reason is `{commonest}`, for {reasons[commonest]:,.0f} of {sum(reasons.values()):,.0f}."
+    else:
+        cause = "No question could be asked of its clips: gift needs a face, speech, a sound or a question of yours."
+    raise GiftError(f"No record was kept from {source}. {cause}{failed}{kept}")
+
+
+def _over_budget(stages: Sequence[CachedStage]) -> list[str]:
+    budget = resources.memory_budget_gb()
+    needs = {cached.stage.name: model_cache.least_gb(cached.stage.memory) for cached in stages}
+    if over := [f"{name} ({needed:.1f} GB)" for name, needed in needs.items() if needed > budget]:
+        return [f"The memory budget of {budget:.1f} GB is less than these stages need even alone: {', '.join(over)}."]
+    return []

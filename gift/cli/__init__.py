@@ -11,6 +11,8 @@ import click
 from gift.cli import building, curating, inspecting, learning
 from gift.runtime.errors import GiftError, UsageError
 
+_INTERRUPTED = 130  # As shells report SIGINT.
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -22,6 +24,9 @@ class _Commands(click.Group):
         except GiftError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except KeyboardInterrupt:
+            click.echo("\nStopped. Finished work is kept: run the same command to go on.", err=True)
+            ctx.exit(_INTERRUPTED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

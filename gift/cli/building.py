@@ -12,6 +12,7 @@ _run_options = stacked(
     click.option("--out", required=True, metavar="DIR", help="The dataset's folder or bucket URL."),
     settings_options,
     click.option("--runner", metavar="NAME", help="local (the default), flink, dataflow, or a Beam runner's name."),
+    click.option("--drop-missing", is_flag=True, help="Go on even if most of the dataset's sources are missing."),
     json_option,
     click.argument("beam_options", nargs=-1, type=click.UNPROCESSED, metavar="[-- BEAM OPTIONS]"),
 )
@@ -39,8 +40,10 @@ def build(until: str, dry_run: bool, job_request: Any, **options: Any) -> None:
     SOURCE `demo:` is a small corpus that gift fetches. `--until train` also trains the tiny preset, under DIR/run.
     """
     if job_request:
-        from gift.building.run import dataflow_request
+        from gift.building.job_request import dataflow_request
 
+        if until == "train":
+            raise click.UsageError("Training is not part of the job, so --job-request cannot go --until train.")
         job_request.write(
             dataflow_request(_new_plan(options), options["out"].rstrip("/"), until, options["beam_options"]).json()
         )
@@ -78,19 +81,13 @@ def _stage_command(name: str) -> click.Command:
     @click.command(name, help=f"{STAGES[name]}\n\nEarlier stages run first where they have not yet.")
     @_run_options
     def command(**options: Any) -> None:
-        from msgspec.structs import replace
+        from gift import api
+        from gift.settings import pairs
 
-        from gift.pipelines.plan import load_plan
-        from gift.runtime import storage
-        from gift.settings import pairs, resolve
-
-        storage.configure(options["beam_options"])
-        plan = load_plan(storage.absolute(options["out"]))
-        _run(
-            replace(plan, settings=resolve(plan.settings, options["config"], pairs(options["overrides"]))),
-            name,
-            options,
+        summary = api.run_stage(
+            name, options["out"], options["config"], pairs(options["overrides"]), **_launch(options)
         )
+        (echo_json if options["as_json"] else echo_summary)(summary)
 
     return command
 
@@ -109,10 +106,14 @@ def _new_plan(options: dict[str, Any]) -> Any:
     return api.make_plan(source, *files, options["config"], pairs(options["overrides"]), options["beam_options"])
 
 
+def _launch(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in ("runner", "beam_options", "drop_missing")}
+
+
 def _run(plan: Any, until: str, options: dict[str, Any]) -> None:
     from gift import api
 
-    summary = api.run(plan, options["out"], until=until, runner=options["runner"], beam_options=options["beam_options"])
+    summary = api.run(plan, options["out"], until=until, **_launch(options))
     (echo_json if options["as_json"] else echo_summary)(summary)
 
 

@@ -9,7 +9,7 @@ from gift.pipelines.stages import STAGES
 
 if TYPE_CHECKING:
     from gift.building.estimate import Forecast
-    from gift.building.run import Summary
+    from gift.building.summary import Summary
 
 
 def echo_summary(summary: "Summary") -> None:
@@ -20,12 +20,15 @@ def echo_summary(summary: "Summary") -> None:
         sources += f"; {decode.get('clips', 0)} clips, {decode.get('media_ms', 0) / 60_000:.1f} minutes"
     computed, cached = (sum(counted.get(name, 0) for counted in stages.values()) for name in ("computed", "cached"))
     lines = {
-        "sources": sources,
+        "sources": sources if stages else "",
+        "dropped": _dropped(summary.dropped),
+        "skipped": _skipped(ingest),
         "records": _breakdown(counts.get("records", {})) if counts else "",
         "rejected": _breakdown(counts.get("rejected", {})) if counts else "",
+        "reviews": _decisions(summary.decisions),
         "failures": f"{summary.failures}, in {summary.out}/failures.jsonl" if summary.failures else "0",
         "missing media": str(stages.get("import", {}).get("missing_media") or ""),
-        "work": f"{computed} results computed, {cached} from the cache",
+        "work": f"{computed} results computed, {cached} from the cache" if stages else "",
         "report": f"{summary.out}/report/index.html" if counts else "",
         "tokens": str(stages.get("generate", {}).get("tokens") or ""),
     }
@@ -34,6 +37,8 @@ def echo_summary(summary: "Summary") -> None:
     for name, text in lines.items():
         if text:
             click.echo(f"  {name:<9} {text}")
+    for notice in summary.notices:
+        click.echo(f"Note: {notice}")
     names = list(STAGES)
     following = f"{names[names.index(summary.until) + 1]} --out {out}" if summary.until != "shard" else f"review {out}"
     if following.startswith("review") and "://" in out:
@@ -65,4 +70,27 @@ def _duration(seconds: float) -> str:
 
 def _breakdown(counts: dict[str, float]) -> str:
     parts = ", ".join(f"{number:,.0f} {name}" for name, number in sorted(counts.items(), key=lambda item: -item[1]))
-    return f"{sum(counts.values()):,.0f}" + f": {parts}" * bool(parts)
+    total = f"{sum(counts.values()):,.0f}"
+    return f"{total}: {parts}" if parts else total
+
+
+def _dropped(uris: list[str]) -> str:
+    from gift.building.summary import some_of
+
+    return f"{len(uris)} that the dataset had, now missing or unusable: {some_of(uris)}" if uris else ""
+
+
+def _skipped(ingest: dict[str, int]) -> str:
+    kinds = {"forgotten": "forgotten", "skipped_own": "that gift itself wrote"}
+    return ", ".join(f"{ingest[name]} {words}" for name, words in kinds.items() if ingest.get(name))
+
+
+def _decisions(counts: dict[str, int]) -> str:
+    if not any(counts.values()):
+        return ""
+    text = f"{counts['applied']} applied"
+    if counts["followed"]:
+        text += f", {counts['followed']} of them to a record that has changed since"
+    if counts["unplaced"]:
+        text += f"; {counts['unplaced']} with no record now, kept in reviews.jsonl and listed in the report"
+    return text

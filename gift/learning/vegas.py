@@ -1,11 +1,14 @@
 """Train VEGAS, evaluate it, and ask it."""
 
 import os
+import shlex
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gift.model.settings import PRESETS
+from gift.review.standing import Standing
 from gift.runtime.errors import UsageError
 from gift.schemas.dataset import Dataset
 from gift.settings import resolve
@@ -31,9 +34,19 @@ def train(
     if "://" in os.fspath(run):
         raise UsageError(f"A run needs a local folder, not {run}. Copy it to a bucket afterwards.")
     resolved, opened = resolve(PRESETS[preset], config, settings), Dataset(dataset)
+    _warn_of_pending_decisions(opened)
     from gift.model import training
 
     return training.train(opened, Path(run), resolved)
+
+
+def _warn_of_pending_decisions(dataset: Dataset) -> None:
+    if pending := Standing(dataset).pending:
+        print(
+            f"Warning: review decisions on {len(pending)} records are not in the shards yet, so they are not used. "
+            f"To apply them: gift shard --out {shlex.quote(dataset.location)}",
+            file=sys.stderr,
+        )
 
 
 def evaluate(
@@ -51,6 +64,7 @@ def evaluate(
     if bool(judge_url) != bool(judge_model):
         raise UsageError("A judge needs both its URL and its model's name.")
     opened = Dataset(dataset)
+    _warn_of_pending_decisions(opened)
     from gift.learning.evaluating import evaluate_run, llm_judge
 
     judge = llm_judge(judge_url, judge_model) if judge_url and judge_model else None

@@ -14,19 +14,21 @@ from PIL import Image
 
 from gift.auditing.findings import Audit, audit_items
 from gift.auditing.items import dataset_items
-from gift.building.run import Summary
+from gift.building.card_file import CARD_FILE, updated_card
+from gift.building.ownership import check_output
+from gift.building.summary import Summary
 from gift.pipelines.plan import work_store
+from gift.review.standing import Standing
 from gift.runtime import storage
 from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
 from gift.schemas.types import KINDS, Record
-from gift.transforms.shard.card import dataset_card
 
 _AUDITED, _FAILURES_SHOWN, _SAMPLES_A_KIND = 20_000, 100, 4
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
 
 
-class _Looked(msgspec.Struct):
+class _SlowParts(msgspec.Struct):
     """The slow parts of a report, kept for as long as the dataset is the same."""
 
     checksum: str
@@ -38,22 +40,25 @@ def write_report(folder: str | os.PathLike[str]) -> str:
     """Writes report/index.html, and the audit into the card. Gives the page's path."""
     out = storage.absolute(folder)
     dataset, store = Dataset(out), work_store(out)
-    looked = store.find("report", _Looked)
-    if looked is None or looked.checksum != dataset.manifest.checksum:
+    check_output(out)
+    slow = store.find("report", _SlowParts)
+    if slow is None or slow.checksum != dataset.manifest.checksum:
         samples = [record_html(dataset, record) for record in _samples(dataset)]
-        looked = _Looked(dataset.manifest.checksum, audit_items(dataset_items(dataset, _AUDITED))[0], samples)
-        store.put("report", looked)
+        slow = _SlowParts(dataset.manifest.checksum, audit_items(dataset_items(dataset, _AUDITED))[0], samples)
+        store.put("report", slow)
     failures = dataset.failures()
     page = _TEMPLATES.get_template("report.html").render(
         dataset=dataset,
         counts=dataset.manifest.counts,
         stages=_stage_rows(store.find("summary", Summary)),
-        audit=looked.audit,
-        samples=looked.samples,
+        audit=slow.audit,
+        samples=slow.samples,
+        unplaced=Standing(dataset).unplaced,
         failures=list(itertools.islice(failures, _FAILURES_SHOWN)),
         more_failures=sum(1 for _ in failures),
     )
-    storage.write(storage.join(out, "README.md"), dataset_card(dataset.manifest, looked.audit.blind_rows()).encode())
+    card = updated_card(out, dataset.manifest, dataset.manifest, slow.audit.blind_rows())
+    storage.write(storage.join(out, CARD_FILE), card.encode())
     storage.write(path := storage.join(out, "report", "index.html"), page.encode())
     return path
 

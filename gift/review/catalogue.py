@@ -1,28 +1,36 @@
 """A dataset's records in one Arrow table, for filtering and searching within a keystroke."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gift.review.source_rows import SourceRows
 from gift.runtime.errors import GiftError
 from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
+from gift.schemas.reasons import Reason
 from gift.schemas.reviews import Decision
+from gift.schemas.types import Record
 
 PAGE = 50
+_SOURCES_KEPT = 8
 _LISTED = ["id", "kind", "task", "split", "instruction"]
 
 
 class Catalogue:
     def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self.source = functools.lru_cache(_SOURCES_KEPT)(self._source)
         tables = []
         for shard in dataset.shards() + dataset.shards("rejected"):
             table = dataset.table(shard)
             if shard.table == "rejected":  # What a person rejected stays in view, so that they can take it back.
-                table = table.filter(pc.equal(table["reason"], "review")).drop_columns(["reason", "detail"])
+                table = table.filter(pc.equal(table["reason"], Reason.REVIEW.value)).drop_columns(["reason", "detail"])
             tables.append(table)
         if not sum(map(len, tables)):
             raise GiftError(f"{dataset.location} has no records to review.")
@@ -49,6 +57,10 @@ class Catalogue:
                 "response": row["review"]["original_response"],
             }
         return row
+
+    def _source(self, source_id: str) -> SourceRows:
+        rows = self._table.filter(pc.starts_with(self._table["clip_id"], source_id)).to_pylist()
+        return SourceRows(self._dataset, msgspec.convert(rows, list[Record]))
 
     def page(self, query: Mapping[str, str], decisions: Mapping[str, Decision]) -> dict[str, Any]:
         # A sample is drawn from everything, as a filtered one would say nothing of the whole.

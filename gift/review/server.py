@@ -14,9 +14,12 @@ import msgspec
 from gift.clip_video import playable
 from gift.review.catalogue import Catalogue
 from gift.review.ledger import Ledger
+from gift.review.standing import Standing
+from gift.runtime import storage
 from gift.runtime.errors import GiftError, SetupError, UsageError
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import source_of
+from gift.transforms.decisions.placing import own_text
 
 _STATIC = {
     "/": ("index.html", "text/html"),
@@ -43,7 +46,9 @@ class ReviewServer(ThreadingHTTPServer):
         if "://" in folder:
             raise UsageError("Review needs a local folder. Copy the dataset down, and reviews.jsonl back afterwards.")
         self.dataset = Dataset(folder)
-        self.catalogue, self.ledger, self.lock = Catalogue(self.dataset), Ledger(Path(folder)), threading.Lock()
+        self.catalogue = Catalogue(self.dataset)
+        self.ledger = Ledger(Path(storage.absolute(folder)), Standing(self.dataset).homes)
+        self.lock = threading.Lock()
         self.media = functools.lru_cache(8)(self._media)
         self.frames = functools.lru_cache(8)(lambda clip_id: self.dataset.clip_row(clip_id, ["frames"])["frames"])
         self.dataset.clip_row(
@@ -109,7 +114,8 @@ class _Handler(BaseHTTPRequestHandler):
             record = server.catalogue.record(match[1])
             if match[2] is None:
                 clip = server.dataset.clip_row(record["clip_id"], _CLIP_COLUMNS)
-                self._json({"record": record, "clip": clip, "decision": server.ledger.decisions.get(match[1])})
+                decision = server.ledger.decisions.get(match[1])
+                self._json({"record": record, "clip": clip, "decision": decision and own_text(decision)})
             elif match[2] == "/media":
                 self._send_ranged(*server.media(record["clip_id"]))
             else:
@@ -130,7 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
                 record_id, record = submitted.record_id, server.catalogue.record(submitted.record_id)
                 if (submitted.verdict == "edited") != bool(submitted.instruction or submitted.response):
                     raise ValueError("An edit, and only an edit, carries new text.")
-                server.ledger.decide(source_id=source_of(record["clip_id"]), **msgspec.structs.asdict(submitted))
+                source_id = source_of(record["clip_id"])
+                subject = server.catalogue.source(source_id).subject(record_id)
+                server.ledger.decide(source_id=source_id, subject=subject, **msgspec.structs.asdict(submitted))
             else:
                 raise LookupError
         self._json({"record_id": record_id, "estimate": server.ledger.true_share()})

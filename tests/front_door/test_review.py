@@ -5,7 +5,6 @@ import pytest
 from selenium.webdriver import Keys
 
 from gift import Dataset
-from gift.building.run import decisions_by_source
 from gift.review.ledger import Ledger
 from tests.browser import browsing, serving
 from tests.synthetic.datasets import synthetic_dataset
@@ -52,7 +51,7 @@ def test_decisions_reach_the_shards_and_the_card(server, own_copy):
     request(server, "POST", "/api/decisions", {"record_id": kept.id, "verdict": "accepted"})
     request(server, "POST", "/api/decisions", {"record_id": dropped.id, "verdict": "rejected"})
     request(server, "POST", "/api/decisions", {"record_id": edited.id, "verdict": "edited", "response": "Better."})
-    rebuilt = Dataset(synthetic_dataset(own_copy, 41, decisions=decisions_by_source(str(own_copy))))
+    rebuilt = Dataset(synthetic_dataset(own_copy, 41))
     records = {record.id: record for record in rebuilt.records()}
     assert records[kept.id].review.verdict == "accepted" and dropped.id not in records
     assert (records[edited.id].response, records[edited.id].review.original_response) == ("Better.", edited.response)

@@ -7,7 +7,7 @@ import pytest
 
 from gift import GiftError, build
 from gift.api import make_plan
-from gift.building.run import dataflow_request
+from gift.building.job_request import dataflow_request
 from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.plan import work_store
 from gift.runtime.storage import flags

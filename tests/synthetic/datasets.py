@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import apache_beam as beam
 import numpy as np
 
-from gift.building.run import manifest_of
+from gift.building.previous import previous_dataset, save_subjects
+from gift.building.run import publish_outcome
 from gift.pipelines.graph import Wiring, wire_shards
 from gift.pipelines.plan import Plan, work_store
 from gift.pipelines.runners import open_runner, run_pipeline
 from gift.pipelines.settings import Settings
 from gift.report import write_report
+from gift.review.log import read_log, standing_by_source
 from gift.runtime import storage
 from gift.runtime.hashing import digest
 from gift.schemas.ids import clip_id_of
@@ -24,9 +26,7 @@ from gift.transforms.ingest.splits import choose_split
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Learned, Score
 from gift.transforms.select.fingerprint import Fingerprint
-from gift.transforms.shard.card import dataset_card
 from gift.transforms.shard.outcome import Outcome
-from gift.transforms.shard.publish import publish
 from gift.transforms.verify.stage import Verify
 from tests.synthetic import scene
 from tests.synthetic.media import drawn_media
@@ -96,26 +96,25 @@ def verified_clips(count: int, out: str, settings: Settings, **options) -> Itera
         yield ref
 
 
-def shard_and_publish(make_refs, out: str, settings: Settings, **wiring) -> None:
+def shard_and_publish(make_refs, out: str, settings: Settings) -> None:
     """`make_refs` is called inside the pipeline, and yields verified ClipRefs."""
-    store = work_store(out)
+    if previous := previous_dataset(out):
+        save_subjects(previous, out)
     with open_runner(None, []) as runner:
+        wiring = Wiring(out, "runs/replay", runner.shuffler, standing_by_source(read_log(out)))
 
         def wire(pipeline):
-            refs = pipeline | beam.Create([None]) | beam.FlatMap(lambda _: make_refs())
-            wire_shards(refs, settings, Wiring(out, "runs/replay", runner.shuffler, **wiring))
+            wire_shards(pipeline | beam.Create([None]) | beam.FlatMap(lambda _: make_refs()), settings, wiring)
 
         run_pipeline(runner, wire)
-    outcome = store.get("runs/replay/outcome", Outcome)
-    manifest = manifest_of(outcome, Plan("synthetic", [], settings), MODELS)
-    publish(
-        out, store, manifest, {"README.md": dataset_card(manifest).encode(), "failures.jsonl": b""}, outcome.batch_keys
-    )
+    storage.write(storage.join(out, "failures.jsonl"), b"")
+    outcome = work_store(out).get("runs/replay-outcome", Outcome)
+    publish_outcome(outcome, Plan("synthetic", [], settings), MODELS, out, previous)
     write_report(out)
 
 
-def synthetic_dataset(out, count: int, settings: Settings | None = None, decisions=None, **options) -> str:
+def synthetic_dataset(out, count: int, settings: Settings | None = None, **options) -> str:
     out, settings = storage.absolute(out), settings or Settings()
     refs = list(verified_clips(count, out, settings, **options))
-    shard_and_publish(lambda: refs, out, settings, decisions=decisions or {})
+    shard_and_publish(lambda: refs, out, settings)
     return out

@@ -30,6 +30,11 @@ _changed = threading.Condition()
 _loaded: dict[str, _Loaded] = {}  # In order of last use.
 
 
+def least_gb(memory: Memory) -> float:
+    """What a worker takes with this stage alone, one batch at a time."""
+    return PROCESS_GB + memory.models + memory.batch
+
+
 def batches_at_once(memory: Memory) -> int:
     """At least one: a stage that is over the budget runs alone."""
     room = resources.memory_budget_gb() - PROCESS_GB - memory.models

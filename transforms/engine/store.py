@@ -1,6 +1,8 @@
 """The work store. An entry is one header line, with its payload's size and checksum, and then MessagePack."""
 
 import hashlib
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -71,6 +73,11 @@ class Store:
         except msgspec.DecodeError as error:
             raise BugError(f"{self.uri(name)} does not hold what its stage promises: {error}.") from error
 
+    def delete_named(self, folder: str, pattern: str, keep: Collection[str] = ()) -> None:
+        """Only the files whose path within the folder is of gift's making: a user's own may lie among them."""
+        names = (file.path.removeprefix(f"{self.uri(folder)}/") for file in storage.walk(self.uri(folder)))
+        storage.delete([self.uri(folder, name) for name in names if re.fullmatch(pattern, name) and name not in keep])
+
     def drop_damaged(self) -> None:
         """Reads every result, and deletes those whose header is whole and whose payload is not."""
         for file in storage.walk(self.uri("sources")):
@@ -88,6 +95,11 @@ class Store:
         header, offset = _split(data[:_LONGEST_HEADER])
         payload = memoryview(data)[offset:]
         return payload if header and _checksum(payload) == header.checksum else None
+
+
+def is_entry(start: bytes) -> bool:
+    """From a file's first bytes, however few a power cut left."""
+    return _MAGIC.startswith(start[: len(_MAGIC)])
 
 
 def source_folder(source_id: str) -> str:

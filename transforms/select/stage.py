@@ -1,7 +1,7 @@
 """The corpus-wide half of verifying. No step here sees more than a bucket of the corpus."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -41,7 +41,7 @@ class Select(beam.PTransform):
     """ClipRefs in, Selected out. `withdrawn` holds ids of records that a person rejected or rewrote."""
 
     settings: SelectSettings
-    withdrawn: frozenset[str]
+    withdrawn: Callable[[ClipRef], Collection[str]]
     store: Store
     shuffler: Shuffler
 
@@ -95,7 +95,10 @@ def _selected(group: tuple[str, Iterable[Any]]) -> Selected:
 
 
 def _with_candidates(
-    group: tuple[str, Iterable[Any]], store: Store, settings: SelectSettings, withdrawn: frozenset[str]
+    group: tuple[str, Iterable[Any]],
+    store: Store,
+    settings: SelectSettings,
+    withdrawn: Callable[[ClipRef], Collection[str]],
 ) -> Iterator[tuple[str, Any]]:
     ref, choices = _selected(group)
     yield from ((f"clip {ref.clip_id}", member) for member in (ref, *choices[:1]))
@@ -105,7 +108,7 @@ def _with_candidates(
     for record, twin_key in zip(verified.kept, verified.twin_keys, strict=True):
         if record.task == "descriptive":
             topic = f"compose {ref.split}"
-        elif record.id in withdrawn:
+        elif record.id in withdrawn(ref):
             continue
         elif twin_key:
             topic = f"twins {ref.split} {twin_key}"

@@ -20,6 +20,7 @@ LICENCES = {
     "builtin:word-emotion": "fitted on MELD: GPL-3.0",
     "composer@": "no model",
 }
+TITLE = "# A GIFT dataset"
 USE = """\
 ## Intended use and limits
 
@@ -48,7 +49,7 @@ def dataset_card(manifest: Manifest, audit: Sequence[Sequence[object]] = ()) -> 
     licences = [(role, name, _licence(name)) for role, name in sorted(manifest.models.items())]
     sections = [
         _front_matter(manifest),
-        "# A GIFT dataset\n\nInstruction records on social video, each with the timed evidence that it rests on. "
+        f"{TITLE}\n\nInstruction records on social video, each with the timed evidence that it rests on. "
         f"Built by gift in format {manifest.format_version}; checksum `{manifest.checksum}`.\n",
         _table(["table", *SPLITS], ([t, *(rows(t, split) for split in SPLITS)] for t in (*KINDS, "clips", "rejected"))),
         'Load one kind with `datasets.load_dataset(FOLDER, "joint")`, and join it to `clips` on `clip_id`.\n',

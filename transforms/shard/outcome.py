@@ -14,12 +14,13 @@ Engines = dict[str, list[str]]
 
 
 class Outcome(Struct, frozen=True):
-    """`batch_keys` name the cache entries behind the shards."""
+    """`batch_keys` name the cache entries behind the shards; `sources` has each source's uri by its id."""
 
     shards: list[Shard]
     tally: Tally
     batch_keys: list[str]
     engines: Engines
+    sources: dict[str, str]
 
 
 def engines_of(refs: Iterable[ClipRef]) -> Engines:
@@ -37,6 +38,7 @@ def add_outcomes(parts: Iterable[Outcome]) -> Outcome:
         tally=add_tallies(outcome.tally for outcome in outcomes),
         batch_keys=[key for outcome in outcomes for key in outcome.batch_keys],
         engines=_by_stage(engines),
+        sources={source_id: uri for outcome in outcomes for source_id, uri in outcome.sources.items()},
     )
 
 

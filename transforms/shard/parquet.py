@@ -2,7 +2,6 @@
 
 import contextlib
 import tempfile
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,10 @@ import msgspec
 from gift.runtime import storage
 from gift.runtime.errors import GiftError
 from gift.runtime.hashing import checksum
-from gift.schemas.types import Clip, Record, Shard, Split
+from gift.schemas.types import Clip, Record, Rejected, Shard, Split
 from gift.schemas.validation import first_fault
 from gift.transforms.engine.store import Store
-from gift.transforms.shard.tally import Tally, add_tallies, tally_row
+from gift.transforms.shard.tally import Tally, tally_of
 
 _GROUP_BYTES, _GROUP_ROWS = 4 << 20, 1000
 
@@ -24,20 +23,21 @@ def staged_name(path: str) -> str:
     return f"staged/{path}"
 
 
-def stage_rows(
-    stem: str, split: Split, rows: Iterable[tuple[str, Clip | Record]], store: Store
-) -> tuple[list[Shard], Tally]:
-    """One file for each table that the (table, row) pairs name."""
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def stage_rows(stem: str, split: Split, rows: Iterable[Clip | Record], store: Store) -> tuple[list[Shard], Tally]:
+    """One file for each table that the rows belong to."""
     shards = []
+    tables: dict[str, _Table] = {}
     with tempfile.TemporaryDirectory(prefix="gift-") as scratch:
-        tables: dict[str, _Table] = {}
         with contextlib.ExitStack() as stack:
-            for name, row in rows:
+
+            def written(row: Clip | Record) -> Clip | Record:
+                name = _table_of(row)
                 if name not in tables:
                     tables[name] = stack.enter_context(contextlib.closing(_Table(name, Path(scratch) / name)))
                 tables[name].add(row)
-                tally_row(row, counts)
+                return row
+
+            tally = tally_of(map(written, rows))
         for name, table in sorted(tables.items()):
             with table.path.open("rb") as file:
                 sha256 = checksum(file)
@@ -45,7 +45,13 @@ def stage_rows(
             path = f"{folder}/{stem}-{sha256[:10]}.parquet"
             storage.upload(table.path, store.uri(staged_name(path)))
             shards.append(Shard(path, name, split, table.rows, table.path.stat().st_size, sha256))
-    return shards, add_tallies([{name: dict(values) for name, values in counts.items()}])
+    return shards, tally
+
+
+def _table_of(row: Clip | Record) -> str:
+    if isinstance(row, Clip):
+        return "clips"
+    return "rejected" if isinstance(row, Rejected) else row.kind
 
 
 class _Table:

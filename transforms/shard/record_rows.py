@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gift.runtime.hashing import digest
-from gift.schemas.reasons import Reason
-from gift.schemas.reviews import Decision
-from gift.schemas.types import Record, Review, rejected
+from gift.schemas.ids import choice_form_id
+from gift.schemas.types import Record, rejected
+from gift.transforms.decisions.applying import reviewed_choice_form, reviewed_open_form
+from gift.transforms.decisions.placing import Decided
 from gift.transforms.elements import Verified
 from gift.transforms.select.choosing import Choice
 
 
-def record_rows(verified: Verified, choices: Sequence[Choice], decisions: Mapping[str, Decision]) -> Iterator[Record]:
+def record_rows(verified: Verified, choices: Sequence[Choice], decided: Mapping[str, Decided]) -> Iterator[Record]:
     """Kept records, and Rejected ones."""
     yield from verified.rejected
     by_record = {choice.record_id: choice for choice in choices}
@@ -20,35 +20,21 @@ def record_rows(verified: Verified, choices: Sequence[Choice], decisions: Mappin
         choice = by_record.get(None) or by_record.get(record.id) or Choice(record.id)
         if choice.reason:
             yield rejected(record, choice.reason, choice.detail)
-        else:
-            yield from (_reviewed(form, decisions.get(form.id)) for form in _forms(record, choice))
+            continue
+        own = decided.get(record.id, Decided())
+        open_form = _open_form(record, choice)
+        yield reviewed_open_form(open_form, own)
+        if choice.options:
+            yield reviewed_choice_form(_choice_form(open_form, choice.options), own)
 
 
-def _forms(record: Record, choice: Choice) -> Iterator[Record]:
+def _open_form(record: Record, choice: Choice) -> Record:
     if choice.composite:
-        own = [at for at, part in enumerate(choice.composite) if part.clip_id == record.clip_id]
-        record = replace(record, composite=choice.composite, target_frames=own)
-    record = replace(record, twin_group=choice.twin_group)
-    yield record
-    if choice.options:
-        index = choice.options.index(record.answer or "")
-        yield replace(record, id=digest(record.id, "choice", length=20), options=choice.options, answer_index=index)
+        own_frames = [at for at, part in enumerate(choice.composite) if part.clip_id == record.clip_id]
+        record = replace(record, composite=choice.composite, target_frames=own_frames)
+    return replace(record, twin_group=choice.twin_group)
 
 
-def _reviewed(record: Record, decision: Decision | None) -> Record:
-    if decision is None or decision.verdict == "cleared":
-        return record
-    if decision.verdict == "rejected":
-        return rejected(replace(record, review=Review("rejected")), Reason.REVIEW, "a person rejected it")
-    if decision.verdict == "accepted":
-        return replace(record, review=Review("accepted"))
-    response = decision.response or record.response
-    # The short answer and its class were the model's, and may no longer be what the response says.
-    stale = {} if record.answer and record.answer in response else {"answer": None, "label": None}
-    return replace(
-        record,
-        instruction=decision.instruction or record.instruction,
-        response=response,
-        review=Review("edited", record.instruction, record.response),
-        **stale,
-    )
+def _choice_form(record: Record, options: list[str]) -> Record:
+    index = options.index(record.answer or "")
+    return replace(record, id=choice_form_id(record.id), options=options, answer_index=index)

@@ -1,7 +1,7 @@
 """The shard stage: writes Parquet files to the work store, named for their content, ready to be published."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from gift.runtime import storage
 from gift.runtime.hashing import checksum, digest, fraction
-from gift.schemas.reviews import Decision
-from gift.schemas.types import Clip, Record, Rejected, Shard
+from gift.schemas.types import Record, Shard
+from gift.transforms.decisions.stage import PlaceDecisions, decided_in
 from gift.transforms.elements import Verified
 from gift.transforms.engine import counters
 from gift.transforms.engine.backends import library_version
@@ -39,11 +39,10 @@ class _Batch(Struct, frozen=True):
 
 @dataclass(eq=False)
 class WriteShards(beam.PTransform):
-    """Selected in, Outcome out. `decisions` are by source id."""
+    """Selected in, Outcome out."""
 
     out: str
     settings: ShardSettings
-    decisions: Mapping[str, Sequence[Decision]]
     store: Store
     shuffler: Shuffler
 
@@ -54,7 +53,7 @@ class WriteShards(beam.PTransform):
         weighed = selected | beam.FlatMap(_weigh, self.settings).with_outputs("weights", main="selected")
         totals = beam.pvalue.AsDict(weighed.weights | beam.CombinePerKey(sum))
         keyed = self.shuffler.spread("weighed", weighed.selected) | beam.FlatMap(_assign, totals)
-        return self.shuffler.group("by shard", keyed) | beam.Map(write_batch, self.out, self.decisions, self.store)
+        return self.shuffler.group("by shard", keyed) | beam.Map(write_batch, self.out, self.store)
 
 
 def _weigh(selected: Selected, settings: ShardSettings) -> Iterator[Any]:
@@ -74,43 +73,39 @@ def _assign(selected: Selected, totals: Mapping[str, int]) -> Iterator[tuple[str
         yield f"{family} {ref.split} {int(fraction('shard', ref.clip_id) * count):05d}", selected
 
 
-def write_batch(
-    group: tuple[str, Iterable[Selected]], out: str, decisions: Mapping[str, Sequence[Decision]], store: Store
-) -> Outcome:
-    family, split, number = group[0].split()
+def write_batch(group: tuple[str, Iterable[Selected]], out: str, store: Store) -> Outcome:
+    family, _, number = group[0].split()
     members = sorted(group[1], key=lambda member: member.ref.clip_id)
-    if family == "clips":
-        inputs: list[Any] = [
-            (m.ref.clip_id, m.ref.uri, [m.ref.results[part].checksum for part in CLIP_PARTS]) for m in members
-        ]
-    else:
-        inputs = [(m.ref.results["verify"].checksum, m.choices, decisions.get(m.ref.source_id)) for m in members]
+    refs = [member.ref for member in members]
+    inputs = [_clip_inputs(member) if family == "clips" else _record_inputs(member) for member in members]
     key = digest(code_fingerprint(__name__), library_version("pyarrow"), group[0], inputs)
-    known = store.find(f"batches/{key}", _Batch)
-    if known and all(_is_in_place(shard, out, store) for shard in known.shards):
+    batch = store.find(f"batches/{key}", _Batch)
+    if batch and all(_is_in_place(shard, out, store) for shard in batch.shards):
         counters.cache_hit("shard")
-        batch = known
     else:
+        split = refs[0].split
+        rows = (clip_row(ref, store) for ref in refs) if family == "clips" else _records(members, store)
         with counters.working("shard"):
-            batch = _Batch(
-                *stage_rows(f"{split}-{number}", members[0].ref.split, _rows(family, members, decisions, store), store)
-            )
+            batch = _Batch(*stage_rows(f"{split}-{number}", split, rows, store))
         store.put(f"batches/{key}", batch)
     for reason, records in batch.tally.get("rejected", {}).items():
         counters.count("verify", f"rejected: {reason}", records)
-    return Outcome(batch.shards, batch.tally, [key], engines_of(member.ref for member in members))
+    return Outcome(batch.shards, batch.tally, [key], engines_of(refs), {ref.source_id: ref.uri for ref in refs})
 
 
-def _rows(
-    family: str, members: list[Selected], decisions: Mapping[str, Sequence[Decision]], store: Store
-) -> Iterator[tuple[str, Clip | Record]]:
+def _clip_inputs(selected: Selected) -> object:
+    ref = selected.ref
+    return ref.clip_id, ref.uri, [ref.results[part].checksum for part in CLIP_PARTS]
+
+
+def _record_inputs(selected: Selected) -> object:
+    results = selected.ref.results
+    return [results[name].checksum for name in ("verify", PlaceDecisions.name) if name in results], selected.choices
+
+
+def _records(members: Iterable[Selected], store: Store) -> Iterator[Record]:
     for ref, choices in members:
-        if family == "clips":
-            yield "clips", clip_row(ref, store)
-            continue
-        decided = {decision.record_id: decision for decision in decisions.get(ref.source_id, ())}
-        for record in record_rows(store.get(ref.results["verify"].name, Verified), choices, decided):
-            yield "rejected" if isinstance(record, Rejected) else record.kind, record
+        yield from record_rows(store.get(ref.results["verify"].name, Verified), choices, decided_in(ref, store))
 
 
 def _is_in_place(shard: Shard, out: str, store: Store) -> bool:

@@ -8,7 +8,14 @@ from gift.schemas.types import Clip, Record, Rejected
 Tally = dict[str, dict[str, float]]
 
 
-def tally_row(row: Clip | Record, counts: defaultdict[str, Counter[str]]) -> None:
+def tally_of(rows: Iterable[Clip | Record]) -> Tally:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        _count(row, counts)
+    return add_tallies([{name: dict(values) for name, values in counts.items()}])
+
+
+def _count(row: Clip | Record, counts: defaultdict[str, Counter[str]]) -> None:
     if isinstance(row, Clip):
         counts["clips"][row.media] += 1
         counts["milliseconds"][row.media] += round(1000 * row.seconds)

@@ -1,0 +1,1 @@
+"""Decisions: finds the record that each of people's decisions belongs to, though a rebuild changed its id."""
