@@ -13,7 +13,7 @@ from gift.pipelines.plan import work_store
 from gift.runtime.hashing import digest
 from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import FORMAT_VERSION, Clip, Manifest, Provenance, Record, Relevance
-from gift.transforms.embed.stage import embed_frames
+from gift.transforms.embed.frames import embed_frames
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.networks.voice_activity import speech_spans
@@ -40,7 +40,7 @@ class _Composer:
         media = "video" if len(frames) > 1 else "image" if frames else "audio"
         for frame in frames:
             if frame not in self._vectors:
-                self._vectors[frame] = embed_frames(self._tower, [frame])[0].tolist()
+                self._vectors[frame] = embed_frames(self._tower, [[frame]])[0][0].tolist()
         clip = Clip(
             0,
             8,

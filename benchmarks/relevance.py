@@ -13,9 +13,11 @@ from benchmarks import footage
 from benchmarks.shared import print_table
 from gift.pipelines.settings import Settings
 from gift.runtime.statistics import mean_of
-from gift.transforms.embed.stage import embed_frames
+from gift.transforms.embed.frames import embed_frames
 from gift.transforms.networks.clip_towers import ImageTower
-from gift.transforms.score.stage import Scene, Scorer, select_frames
+from gift.transforms.score.relevance import ClipContent
+from gift.transforms.score.scorer import Scorer
+from gift.transforms.score.selection import select_frames
 from gift.transforms.transcribe.stage import Transcribe
 from tests.shared_data import MEDIA
 
@@ -47,7 +49,7 @@ def eight_frames(name):
 def composites(count, tower, settings, described, asked):
     """Each stretch has 8 of the 32 frames. The speech is dealt out apart from the pictures."""
     draw = random.Random(0)
-    vectors = {name: embed_frames(tower, eight_frames(name)) for name in described}
+    vectors = {name: embed_frames(tower, [eight_frames(name)])[0] for name in described}
     lines = {
         name: footage.whole_clip(MEDIA / "speech" / name, Transcribe(settings.transcribe)).transcript.utterances
         for name in asked
@@ -59,12 +61,12 @@ def composites(count, tower, settings, described, asked):
             for at, name in enumerate(said)
             for u in lines[name]
         ]
-        scene = Scene(
+        clip = ClipContent(
             (np.arange(32) + 0.5) * _STRETCH / 8, np.concatenate([vectors[name] for name in seen]), spoken, []
         )
         at, other = draw.randrange(4), draw.randrange(4)
         yield (
-            scene,
+            clip,
             [
                 ("seen", f"What happens in the part with {described[seen[at]][0]}?", at),
                 ("said", asked[said[other]], other),
@@ -76,12 +78,12 @@ def measure(described, asked, count=60, exact=False):
     settings = Settings()
     embed = replace(settings.embed, exact=exact)
     scorer, shares = Scorer(embed, settings.score), {}
-    for scene, questions in composites(count, ImageTower(embed.model, exact=exact), settings, described, asked):
+    for clip, questions in composites(count, ImageTower(embed.model, exact=exact), settings, described, asked):
         for about, text, stretch in questions:
             choices = {
                 "uniform": range(2, 32, 4),
-                "CLIP top-k": np.argsort(-scene.embeddings @ scorer.text_tower([text])[0])[:8],
-                "gift": select_frames(scorer(scene, [text])[0], scene.times, 8),
+                "CLIP top-k": np.argsort(-clip.embeddings @ scorer.text_tower([text])[0])[:8],
+                "gift": select_frames(scorer(clip, [text])[0], clip.times, 8),
             }
             for method, frames in choices.items():
                 shares.setdefault(about, {}).setdefault(method, []).append(

@@ -13,7 +13,8 @@ from gift import Dataset
 from gift.runtime.statistics import proportion
 from gift.schemas.types import Rejected
 from gift.transforms.settings import VerifySettings
-from gift.transforms.verify.stage import lazy_judge, verify_record
+from gift.transforms.verify.checks import verify_record
+from gift.transforms.verify.stage import lazy_judge
 from gift.transforms.wording import terms
 
 EMOTIONS = ["happy", "sad", "angry", "fearful", "disgusted", "surprised", "neutral"]

@@ -19,8 +19,9 @@ from gift.transforms.generate.local import LocalWriter
 from gift.transforms.generate.prompting import read_prompts
 from gift.transforms.generate.writer import Brief, Draft
 from gift.transforms.settings import GenerateSettings, VerifySettings
-from gift.transforms.verify.grounding import Case
-from gift.transforms.verify.stage import lazy_judge, verify_record
+from gift.transforms.verify.case import Case
+from gift.transforms.verify.checks import verify_record
+from gift.transforms.verify.stage import lazy_judge
 from gift.transforms.wording.terms import unquoted
 
 COUNT = 12

@@ -9,6 +9,7 @@ from gift.schemas.reasons import Reason
 
 FORMAT_VERSION = 2
 SAMPLE_RATE = 16_000
+PREVIEW_RATE = 12  # Enough for a half-second smile, and for lips against speech.
 
 Kind = Literal["traits", "joint", "sampler", "reactions"]
 Split = Literal["train", "validation", "test"]
@@ -17,6 +18,7 @@ Modality = Literal["face", "voice", "words", "sound", "scene"]
 ModelInput = Literal["video", "image", "audio", "text"]
 LabelledBy = Literal["model", "corpus"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+MODALITIES: tuple[Modality, ...] = get_args(Modality)
 SPLITS: tuple[Split, ...] = get_args(Split)
 TABLE_FOLDERS = ("records", "clips", "rejected")
 SHARD_PATH = r"^(?:records/[a-z]+|clips|rejected)/[\w-]+\.parquet$"

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gift.schemas.tasks import Task
 from gift.schemas.types import (
     Evidence,
     Kind,
@@ -20,6 +21,8 @@ from gift.schemas.types import (
     Word,
 )
 from gift.transforms.engine.store import Entry
+
+SUBTITLES = "subtitles"  # The origin of a transcript that no model made.
 
 
 class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -162,7 +165,7 @@ class Question(Struct, frozen=True, kw_only=True):
     """A question with the facts that answer it. `answer` is the short answer; `label` its class, if it has one."""
 
     kind: Kind
-    task: str
+    task: Task
     text: str
     modalities: list[ModelInput]
     evidence_ids: list[str]

@@ -10,25 +10,28 @@ from PIL import Image
 from benchmarks.speed.corpora import QUESTIONS
 from gift.pipelines.settings import Settings
 from gift.runtime import thread_pool
-from gift.transforms.embed.stage import look_alikes
+from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks.clip_towers import ImageTower
-from gift.transforms.score.stage import Scene, Scorer
-from gift.transforms.transcribe.stage import Listener, transcribe_clip
+from gift.transforms.score.relevance import ClipContent
+from gift.transforms.score.scorer import Scorer
+from gift.transforms.transcribe.stage import SpeechModels, transcribe_clip
 
 
 def floor_seconds(clips) -> float:
     settings = Settings()
-    listener, tower = Listener(settings.transcribe), ImageTower(settings.embed.model)
+    speech, tower = SpeechModels(settings.transcribe), ImageTower(settings.embed.model)
     scorer, pixels = Scorer(settings.embed, settings.score), []
-    listener.speaker_encoder(clips[0].samples[:16_000])
+    speech.speaker_encoder(clips[0].samples[:16_000])
     for clip in clips:
         own = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in clip.frames])
         pixels.append(own[np.unique(look_alikes(own))])
         _ = clip.samples, clip.transcript, clip.embeddings
     began = time.monotonic()
     with ThreadPoolExecutor(thread_pool.width()) as pool:
-        list(pool.map(lambda clip: transcribe_clip(clip, listener, settings.transcribe), clips))
+        list(pool.map(lambda clip: transcribe_clip(clip, speech, settings.transcribe), clips))
     tower.encode(np.concatenate(pixels))
     for clip in clips:
-        scorer(Scene(np.array(clip.timeline.frame_times), clip.embeddings, clip.transcript.utterances, []), QUESTIONS)
+        scorer(
+            ClipContent(np.array(clip.timeline.frame_times), clip.embeddings, clip.transcript.utterances, []), QUESTIONS
+        )
     return time.monotonic() - began

@@ -12,20 +12,22 @@ from gift.runtime import hub
 from gift.runtime.errors import SetupError
 from gift.schemas.types import Share, Span
 from gift.transforms.elements import Mouth, Perceived
-from gift.transforms.embed.stage import look_alikes
+from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks import open_clip_loader
 from gift.transforms.networks.clip_towers import ImageTower, TextTower
 from gift.transforms.networks.face_mesh import Region
 from gift.transforms.perceive import tracking
 from gift.transforms.perceive.classifiers import Classifier
+from gift.transforms.perceive.expressions import confident_stretches, outside
 from gift.transforms.perceive.face_shape import Shape
-from gift.transforms.perceive.faces import Faces, confident_stretches, outside
+from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.lip_sync import speaking_face
-from gift.transforms.perceive.prosody import Prosody, departures, pitch_hertz
+from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
 from gift.transforms.perceive.scene import Scene
-from gift.transforms.perceive.sounds import Sounds, load_tagger
-from gift.transforms.perceive.voice import is_borne_out
+from gift.transforms.perceive.sound_taggers import load_tagger
+from gift.transforms.perceive.sounds import Sounds
+from gift.transforms.perceive.vocal_emotion import is_borne_out
 from gift.transforms.transcribe.stage import Transcribe
 from tests.making import clips_of, ffmpeg, pattern
 
@@ -41,8 +43,8 @@ def test_pitch(hertz):
 
 def test_prosody_is_judged_against_the_speakers_own_norm():
     usual = [Prosody(10, -30, 2.5), Prosody(11, -29, 2.5)]
-    assert dict(departures(Prosody(15, -36, 2.6), usual)) == {"pitch": "higher", "loudness": "quieter"}
-    assert not list(departures(Prosody(15, -36, 2.6), usual[:1]))
+    assert deviations(Prosody(15, -36, 2.6), usual) == {"pitch": "higher", "loudness": "quieter"}
+    assert not deviations(Prosody(15, -36, 2.6), usual[:1])
     assert is_borne_out(Share("angry", 0.9), {"higher", "louder"}) and not is_borne_out(Share("angry", 0.99), set())
 
 
@@ -166,7 +168,6 @@ def test_specialist_loaders_read_their_architectures(tmp_path):
     import transformers as t
 
     from gift.transforms.networks.speaker_encoder import SpeakerEncoder
-    from gift.transforms.perceive.features import FaceView
 
     small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     waves = small | {"conv_dim": [8] * 7, "num_conv_pos_embedding_groups": 2}

@@ -13,9 +13,11 @@ from gift.pipelines.plan import work_store
 from gift.schemas.types import Evidence, Provenance, Reaction, Record, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Question, Utterance, Verified
-from gift.transforms.score.stage import Scene, fuse, hint, select_frames
-from gift.transforms.verify.grounding import Case
-from gift.transforms.verify.stage import verify_record
+from gift.transforms.score.relevance import ClipContent, fuse
+from gift.transforms.score.selection import select_frames
+from gift.transforms.score.stage import hint
+from gift.transforms.verify.case import Case
+from gift.transforms.verify.checks import verify_record
 from tests.synthetic.datasets import finished, perceived_clip, synthetic_dataset
 
 LEFT, RIGHT = "the person on the left", "the person on the right"
@@ -157,8 +159,8 @@ def test_only_training_hints_hold_the_answer():
 def test_words_times_and_evidence_each_draw_the_frames(text):
     times = np.arange(32.0)
     lines = [Utterance(0, 9, "Good morning all.", None, 1, 3), Utterance(20, 28, "The cheque bounced.", None, 1, 3)]
-    scene = Scene(times, np.zeros((32, 4)), lines, [replace(EVIDENCE[0], start=20, end=28, label="angry")])
-    chosen = select_frames(fuse(scene, text, np.zeros(32), np.zeros(2)), times, 8)
+    clip = ClipContent(times, np.zeros((32, 4)), lines, [replace(EVIDENCE[0], start=20, end=28, label="angry")])
+    chosen = select_frames(fuse(clip, text, np.zeros(32), np.zeros(2)), times, 8)
     assert chosen == sorted(chosen) and sum(20 <= at <= 28 for at in chosen) >= 7
 
 

@@ -15,13 +15,12 @@ import soundfile
 from PIL import Image, ImageOps
 
 from gift.runtime.errors import InputError
-from gift.schemas.types import SAMPLE_RATE, Span
+from gift.schemas.types import PREVIEW_RATE, SAMPLE_RATE, Span
 from gift.transforms.decode.spool import Spool
 from gift.transforms.elements import Decoded, Subtitles
 from gift.transforms.ingest.probe import IMAGE_FORMATS
 from gift.transforms.settings import DecodeSettings
 
-PREVIEW_RATE = 12  # Enough for a half-second smile, and for lips against speech.
 _DENSE_RATE = 5 * PREVIEW_RATE
 _SPARE_FRAMES = 1.25
 

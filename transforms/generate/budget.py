@@ -19,9 +19,7 @@ class Budget:
         if self._limit is None:
             return
         with self._lock:
-            names = [file.path.removeprefix(f"{self._store.root}/") for file in storage.walk(self._store.uri("spent"))]
-            others = sum(self._store.find(n, int) or 0 for n in names if n != self._name and "/." not in n)
-            if others + self._spent + tokens > self._limit:
+            if self._spent_by_others() + self._spent + tokens > self._limit:
                 raise SetupError(
                     f"The next request could pass endpoint.token_budget ({self._limit}). "
                     "Replies so far are cached; run again to go on."
@@ -32,3 +30,9 @@ class Budget:
     def refund(self, tokens: int) -> None:
         with self._lock:
             self._spent -= tokens
+
+    def _spent_by_others(self) -> int:
+        files = storage.walk(self._store.uri("spent"))
+        names = [file.path.removeprefix(f"{self._store.root}/") for file in files]
+        others = [name for name in names if name != self._name and "/." not in name]  # Hidden ones are half written.
+        return sum(self._store.find(name, int) or 0 for name in others)

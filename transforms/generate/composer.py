@@ -4,25 +4,21 @@ from collections.abc import Sequence
 
 from gift.runtime.hashing import seeded
 from gift.runtime.text import quoted
+from gift.schemas.cues import AFFECT_CUES, Cue
 from gift.schemas.types import Evidence, Reaction
 from gift.transforms.generate.reaction_bank import REACTIONS
 from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned
 from gift.transforms.wording import phrases
+from gift.transforms.wording.statements import between, clauses, listed, sentence
 
-GROUNDS = "The answer is a reading of the clip; what is observed is its context and may not settle it."
+_SHARE_WITH_TIME_LAST = 0.4
+_VERY_SURE, _SURE = 0.92, 0.75
+_RUNNER_UP_WORTH_NAMING = 0.15
 
 
 class Composer:
     def write(self, briefs: Sequence[Brief]) -> list[Draft | Declined]:
         return [_Composition(brief).draft() for brief in briefs]
-
-
-def plain_statements(brief: Brief) -> list[str]:
-    """The evidence in its first wording: what a model writer is told, and what entailment is checked against."""
-    return [
-        phrases.sentence(f"{phrases.between(item)}, " * brief.is_timed + phrases.wordings(item, brief.who(item))[0])
-        for item in brief.evidence
-    ]
 
 
 class _Composition:
@@ -40,26 +36,28 @@ class _Composition:
         if question.answer is None:
             unanswered = "the evidence does not answer this question; give an answer, or use a model writer"
             return reasoned(None, observed, None) if observed else Declined(unanswered)
-        return reasoned(question.answer, observed, GROUNDS if question.annotation and observed else question.inference)
+        inferred = phrases.GROUNDS if question.annotation and observed else question.inference
+        return reasoned(question.answer, observed, inferred)
 
     def _statement(self, item: Evidence) -> str:
-        clause = self._random.choice(phrases.wordings(item, self._brief.who(item)))
-        if not self._brief.is_timed or item.cue == "key word" or item.labelled_by == "corpus":
-            return phrases.sentence(clause)
-        when = phrases.between(item, self._random.choice(phrases.WHEN))
-        trailing = self._random.random() < 0.4 and not item.quote and "," not in clause and " than " not in clause
-        return phrases.sentence(f"{clause} {when}" if trailing else f"{when}, {clause}")
+        clause = self._random.choice(clauses(item, self._brief.who(item)))
+        if not self._brief.is_timed or item.cue == Cue.KEY_WORD or item.labelled_by == "corpus":
+            return sentence(clause)
+        when = between(item, self._random.choice(phrases.WHEN))
+        is_simple = not item.quote and "," not in clause and " than " not in clause
+        if self._random.random() < _SHARE_WITH_TIME_LAST and is_simple:
+            return sentence(f"{clause} {when}")
+        return sentence(f"{when}, {clause}")
 
     def _trait(self) -> str:
         main, *cues = self._brief.evidence
         choose, parts = self._random.choice, [self._statement(main)]
         if cues and main.modality == "face":
-            parts.append(
-                choose(phrases.WITH_CUES).format(cues=phrases.listed([phrases.CUE_NOUNS[c.label] for c in cues]))
-            )
+            nouns = listed([phrases.CUE_NOUNS[cue.label] for cue in cues])
+            parts.append(choose(phrases.WITH_CUES).format(cues=nouns))
         elif cues:
             parts += [self._statement(cue) for cue in cues]
-        elif main.cue in ("emotion", "sentiment") and main.modality in phrases.NO_CUES:
+        elif main.cue in AFFECT_CUES and main.modality in phrases.NO_CUES:
             parts.append(choose(phrases.NO_CUES[main.modality]))
         return " ".join(parts + self._sureness(main))
 
@@ -69,34 +67,34 @@ class _Composition:
             if len(item.distribution) < 2:
                 return [choose(phrases.LABELLED)]
             shares = [f"{share.probability:.0%} went to {share.label}" for share in item.distribution]
-            return [choose(phrases.RATERS).format(shares=phrases.listed(shares))]
+            return [choose(phrases.RATERS).format(shares=listed(shares))]
         if item.confidence is None:
             return [choose(phrases.MEASURED)]
-        level = (
-            phrases.VERY_SURE
-            if item.confidence >= 0.92
-            else phrases.SURE
-            if item.confidence >= 0.75
-            else phrases.UNSURE
-        )
-        rival = [share for share in item.distribution[1:2] if share.probability >= 0.15]
-        return [choose(level), *(choose(phrases.RUNNER_UP).format(label=share.label) for share in rival)]
+        parts = [choose(_confidence_phrases(item.confidence))]
+        if len(item.distribution) > 1 and item.distribution[1].probability >= _RUNNER_UP_WORTH_NAMING:
+            parts.append(choose(phrases.RUNNER_UP).format(label=item.distribution[1].label))
+        return parts
 
     def _reactions(self) -> list[Reaction]:
         main, *rest = self._brief.evidence
         who = self._brief.who(main)
         cues = [phrases.CUE_NOUNS[item.label] for item in rest if item.label in phrases.CUE_NOUNS]
         quotes = [item.quote for item in rest if item.quote]
-        plain = phrases.wordings(main, who)[0]
+        plain = clauses(main, who)[0]
         grounds = [
-            plain.replace(f"{who} looks", "they look") + (f", with {phrases.listed(cues)}" if cues else ""),
+            plain.replace(f"{who} looks", "they look") + (f", with {listed(cues)}" if cues else ""),
             plain + (f" during the words {quoted(quotes[0])}" if quotes else ""),
-            self._random.choice(phrases.wordings(main, who)),
+            self._random.choice(clauses(main, who)),
         ]
         first, second, *viewers = REACTIONS[main.label]
+        views = [first, second, self._random.choice(viewers)]
         return [
             Reaction(self._random.choice(emotions), f"{ground}, and {why}", view.format(who=who))
-            for (view, emotions, why), ground in zip(
-                [first, second, self._random.choice(viewers)], grounds, strict=True
-            )
+            for (view, emotions, why), ground in zip(views, grounds, strict=True)
         ]
+
+
+def _confidence_phrases(confidence: float) -> list[str]:
+    if confidence >= _VERY_SURE:
+        return phrases.VERY_SURE
+    return phrases.SURE if confidence >= _SURE else phrases.UNSURE

@@ -12,17 +12,19 @@ from gift.runtime.hashing import digest
 from gift.transforms.engine import counters
 from gift.transforms.engine.store import Store
 from gift.transforms.generate.budget import Budget
-from gift.transforms.generate.prompting import REPLY_SCHEMAS, Prompt, draft_from, prompt_for
+from gift.transforms.generate.prompting import REPLY_SCHEMAS, WriterPrompt, draft_from, prompt_for
 from gift.transforms.generate.writer import Brief, Declined, Draft
 from gift.transforms.settings import EndpointSettings, GenerateSettings
 
 _TOKENS_AN_IMAGE = 450
+_BYTES_A_TOKEN = 3
+_CODE_FENCE = re.compile(r"^\s*```(?:json)?|```\s*$")
 
 
-def prompt_tokens(prompt: Prompt, images: int) -> int:
-    """An estimate on the high side: three bytes a token."""
+def prompt_tokens(prompt: WriterPrompt, images: int) -> int:
+    """An estimate on the high side."""
     text = prompt.instructions + prompt.data + json.dumps(REPLY_SCHEMAS[prompt.form])
-    return len(text.encode()) // 3 + images * _TOKENS_AN_IMAGE
+    return len(text.encode()) // _BYTES_A_TOKEN + images * _TOKENS_AN_IMAGE
 
 
 class EndpointWriter:
@@ -59,12 +61,12 @@ class EndpointWriter:
         if completion.refusal:
             return Declined(completion.refusal), spent
         try:
-            reply = json.loads(re.sub(r"^\s*```(?:json)?|```\s*$", "", completion.text))
+            reply = json.loads(_CODE_FENCE.sub("", completion.text))
         except ValueError:
             return Declined("the model's reply is not JSON; does the endpoint support json_schema?"), spent
         return draft_from(brief, prompt.form, reply), spent
 
-    def _request(self, prompt: Prompt, frames: Sequence[bytes]) -> dict[str, Any]:
+    def _request(self, prompt: WriterPrompt, frames: Sequence[bytes]) -> dict[str, Any]:
         urls = [f"data:image/jpeg;base64,{base64.b64encode(frame).decode()}" for frame in frames]
         parts = [
             *({"type": "image_url", "image_url": {"url": url}} for url in urls),

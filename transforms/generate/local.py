@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PIL import Image
@@ -14,7 +14,7 @@ from gift.transforms.networks.language_model import LanguageModel
 from gift.transforms.settings import GenerateSettings
 
 
-class _RanOn(Exception):
+class _ReplyTooLong(Exception):
     pass
 
 
@@ -29,30 +29,35 @@ class LocalWriter:
         return [self._write(brief) for brief in briefs]
 
     def _write(self, brief: Brief) -> Draft | Declined:
-        """The JSON's structure is written for the model, which fills in one string at a time."""
         prompt = prompt_for(brief, self._prompts)
         images = [Image.open(io.BytesIO(frame)) for frame in brief.frames]
         request = f"{prompt.instructions}\n\n{prompt.data}"
-        so_far: list[str] = []
 
-        def fill(schema: dict[str, Any]) -> Any:
-            if schema["type"] == "string":
-                opening = "".join(so_far) + '"'
-                (reply,) = self._model.reply([(request, opening)], images, self._settings.max_tokens, stop='"\n')
-                if not reply.confidence:
-                    raise _RanOn
-                so_far.append(json.dumps(reply.text, ensure_ascii=False))
-                return reply.text
-            is_list = schema["type"] == "array"
-            parts = dict.fromkeys(range(schema["minItems"]), schema["items"]) if is_list else schema["properties"]
-            filled: dict[Any, Any] = {}
-            for name, part in parts.items():
-                so_far.append((", " if filled else "[" if is_list else "{") + ("" if is_list else f'"{name}": '))
-                filled[name] = fill(part)
-            so_far.append("]" if is_list else "}")
-            return list(filled.values()) if is_list else filled
+        def complete_string(opening: str) -> str:
+            (reply,) = self._model.reply([(request, opening)], images, self._settings.max_tokens, stop='"\n')
+            if not reply.confidence:
+                raise _ReplyTooLong
+            return reply.text
 
         try:
-            return draft_from(brief, prompt.form, fill(REPLY_SCHEMAS[prompt.form]))
-        except _RanOn:
+            text = _append_json("", REPLY_SCHEMAS[prompt.form], complete_string)
+        except _ReplyTooLong:
             return Declined("the model ran past generate.max_tokens")
+        return draft_from(brief, prompt.form, json.loads(text))
+
+
+def _append_json(text: str, schema: dict[str, Any], complete_string: Callable[[str], str]) -> str:
+    """The JSON's structure is written for the model, which fills in one string at a time."""
+    if schema["type"] == "string":
+        return text + json.dumps(complete_string(text + '"'), ensure_ascii=False)
+    if schema["type"] == "array":
+        opening, closing = "[", "]"
+        members = [("", schema["items"])] * schema["minItems"]
+    else:
+        opening, closing = "{", "}"
+        members = [(f'"{name}": ', member) for name, member in schema["properties"].items()]
+    separator = opening
+    for key, member in members:
+        text = _append_json(text + separator + key, member, complete_string)
+        separator = ", "
+    return text + closing

@@ -2,15 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import jsonschema
+from typing import Any, Literal, NamedTuple
 
 from gift.runtime.errors import SetupError
-from gift.schemas.types import Reaction
-from gift.transforms.generate.composer import plain_statements
+from gift.schemas.types import Kind, Reaction
 from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned
+from gift.transforms.wording.statements import plain_statement
 
+Form = Literal["answer", "traits", "reactions"]
+_FORMS: dict[Kind, Form] = {"traits": "traits", "joint": "answer", "sampler": "answer", "reactions": "reactions"}
+_LONGEST_FAULT = 120  # Characters.
 _BUILT_IN = Path(__file__).with_name("prompts")
 _TEXT = {"type": "string"}
 
@@ -19,7 +20,7 @@ def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-REPLY_SCHEMAS = {
+REPLY_SCHEMAS: dict[Form, dict[str, Any]] = {
     "answer": _object(answer=_TEXT, observed=_TEXT, inferred=_TEXT),
     "traits": _object(response=_TEXT),
     "reactions": _object(
@@ -33,10 +34,10 @@ REPLY_SCHEMAS = {
 }
 
 
-class Prompt(NamedTuple):
+class WriterPrompt(NamedTuple):
     """Users' text is only ever in `data`, as JSON strings; `instructions` come from the prompt files alone."""
 
-    form: str
+    form: Form
     instructions: str
     data: str
 
@@ -45,28 +46,31 @@ def read_prompts(folder: str | None) -> dict[str, str]:
     prompts = {path.stem: path.read_text("utf-8") for path in _BUILT_IN.glob("*.txt")}
     own = {path.stem: path.read_text("utf-8-sig") for path in Path(folder).glob("*.txt")} if folder else {}
     if folder and (not own or set(own) - set(prompts)):
-        raise SetupError(
-            f"generate.prompts ({folder}) should hold some of {', '.join(f'{n}.txt' for n in sorted(prompts))}."
-        )
+        names = ", ".join(f"{name}.txt" for name in sorted(prompts))
+        raise SetupError(f"generate.prompts ({folder}) should hold some of {names}.")
     return prompts | own
 
 
-def prompt_for(brief: Brief, prompts: dict[str, str]) -> Prompt:
+def prompt_for(brief: Brief, prompts: dict[str, str]) -> WriterPrompt:
     question = brief.question
-    form = question.kind if question.kind in REPLY_SCHEMAS else "answer"
-    data: dict[str, Any] = {"evidence": plain_statements(brief), "question": question.text}
+    form = _FORMS[question.kind]
+    evidence = [plain_statement(item, brief.who(item), is_timed=brief.is_timed) for item in brief.evidence]
+    data: dict[str, object] = {"evidence": evidence, "question": question.text}
     if question.answer and form == "answer":
         data["short_answer"] = question.answer
     if form == "traits" and brief.evidence[0].confidence is not None:
         data["confidence"] = brief.evidence[0].confidence
-    return Prompt(form, f"{prompts['system'].strip()}\n{prompts[form].strip()}", json.dumps(data, ensure_ascii=False))
+    instructions = f"{prompts['system'].strip()}\n{prompts[form].strip()}"
+    return WriterPrompt(form, instructions, json.dumps(data, ensure_ascii=False))
 
 
-def draft_from(brief: Brief, form: str, reply: Any) -> Draft | Declined:
+def draft_from(brief: Brief, form: Form, reply: Any) -> Draft | Declined:
+    import jsonschema
+
     try:
         jsonschema.validate(reply, REPLY_SCHEMAS[form])
     except jsonschema.ValidationError as error:
-        return Declined(f"the model's reply does not fit its schema: {error.message[:120]}")
+        return Declined(f"the model's reply does not fit its schema: {error.message[:_LONGEST_FAULT]}")
     if form == "traits":
         return Draft(reply["response"].strip())
     if form == "reactions":
@@ -74,6 +78,5 @@ def draft_from(brief: Brief, form: str, reply: Any) -> Draft | Declined:
             [Reaction(r["emotion"].strip(), r["reason"].strip(), r["view"].strip()) for r in reply["reactions"]]
         )
     # A known answer is never left to the model, so it cannot change in meaning.
-    return reasoned(
-        brief.question.answer or reply["answer"].strip(), reply["observed"].strip(), reply["inferred"].strip()
-    )
+    answer = brief.question.answer or reply["answer"].strip()
+    return reasoned(answer, reply["observed"].strip(), reply["inferred"].strip())

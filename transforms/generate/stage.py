@@ -11,10 +11,12 @@ from gift.transforms.engine.backends import TORCH_INT8
 from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.engine.store import Store, source_folder
 from gift.transforms.generate.composer import Composer
-from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted
+from gift.transforms.generate.endpoint import EndpointWriter
+from gift.transforms.generate.prompting import read_prompts
+from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted, shows_picture
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.settings import EndpointSettings, GenerateSettings
-from gift.transforms.wording.phrases import has_several_speakers
+from gift.transforms.wording.statements import has_several_speakers
 
 _COMPOSER = "composer@1"
 _CLIPS_IN_FLIGHT = 16  # So that the endpoint's requests do not drain at the end of each clip.
@@ -23,12 +25,12 @@ _CLIPS_IN_FLIGHT = 16  # So that the endpoint's requests do not drain at the end
 def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevance | None]]:
     several_speakers = has_several_speakers(clip.perceived.evidence)
     for question, relevance in zip(clip.questions, clip.result("score", Scored).relevance, strict=True):
-        shown = relevance and images and not {"video", "image"}.isdisjoint(question.modalities)
+        shown = relevance.selected if relevance and images and shows_picture(question) else []
         brief = Brief(
             clip_id=clip.ref.clip_id,
             question=question,
             evidence=[clip.evidence[name] for name in question.evidence_ids],
-            frames=[clip.frames[at] for at in relevance.selected] if relevance and shown else [],
+            frames=[clip.frames[at] for at in shown],
             is_timed=clip.ref.media != "image",
             several_speakers=several_speakers,
             folder=source_folder(clip.ref.source_id),
@@ -55,14 +57,14 @@ class Generate(Stage):
         if settings.writer == "endpoint" and not endpoint.url:
             raise UsageError("generate.writer is `endpoint`, so endpoint.url must be set.")
         if settings.writer != "composer":
-            from gift.transforms.generate.prompting import read_prompts
-
             self.prompts = read_prompts(settings.prompts)
 
     def revisions(self) -> dict[str, str]:
-        writer, model = self.settings.writer, self.settings.model
-        names = {"composer": _COMPOSER, "endpoint": f"endpoint:{model}"}
-        return {"writer": names.get(writer) or f"local:{revision(model)}"}
+        if self.settings.writer == "local":
+            return {"writer": f"local:{revision(self.settings.model)}"}
+        if self.settings.writer == "endpoint":
+            return {"writer": f"endpoint:{self.settings.model}"}
+        return {"writer": _COMPOSER}
 
     def inputs(self, ref: ClipRef) -> object:
         return self.prompts, self._keep_options, self.settings.writer == "endpoint" and self._endpoint.url
@@ -73,8 +75,6 @@ class Generate(Stage):
 
             return LocalWriter(self.settings, self.prompts)
         if self.settings.writer == "endpoint":
-            from gift.transforms.generate.endpoint import EndpointWriter
-
             return EndpointWriter(self.settings, self._endpoint, self.prompts, self._store)
         return Composer()
 
@@ -93,15 +93,13 @@ class Generate(Stage):
         written = Written([], [])
         for brief, relevance in work:
             draft = _given_reactions(brief.question) or next(drafts)
-            written.records.append(
-                self._record(clip, brief, relevance, Draft("") if isinstance(draft, Declined) else draft)
-            )
+            text = Draft("") if isinstance(draft, Declined) else draft
+            written.records.append(self._record(clip, brief, relevance, text))
             written.declined.append(draft.reason if isinstance(draft, Declined) else None)
         return written
 
     def _record(self, clip: ClipView, brief: Brief, relevance: Relevance | None, draft: Draft) -> Record:
         question, source = brief.question, brief.question.annotation
-        labelled = [item for item in brief.evidence[:1] if item.labelled_by == "corpus"]
         choice = source if self._keep_options and source and source.answer_index is not None else None
         times = clip.timeline.frame_times
         inside = [at for at, time in enumerate(times) if question.target and question.target.holds(time)]
@@ -122,14 +120,19 @@ class Generate(Stage):
             relevance=relevance,
             target_frames=inside or None,
             reactions=draft.reactions,
-            provenance=Provenance(
-                writer=self.revisions()["writer"],
-                origins=sorted({item.origin for item in brief.evidence}),
-                labelled_by="corpus" if labelled or (source and (source.answer or source.reactions)) else "model",
-                question_origin=source.origin if source else None,
-                licence=source.licence if source else labelled[0].licence if labelled else None,
-            ),
+            provenance=_provenance(brief, self.revisions()["writer"]),
         )
+
+
+def _provenance(brief: Brief, writer: str) -> Provenance:
+    origins = sorted({item.origin for item in brief.evidence})
+    is_labelled = bool(brief.evidence) and brief.evidence[0].labelled_by == "corpus"
+    if source := brief.question.annotation:
+        is_given = is_labelled or source.answer or source.reactions
+        return Provenance(writer, origins, "corpus" if is_given else "model", source.origin, source.licence)
+    if is_labelled:
+        return Provenance(writer, origins, "corpus", licence=brief.evidence[0].licence)
+    return Provenance(writer, origins, "model")
 
 
 def _given_reactions(question: Question) -> Draft | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from gift.schemas.types import Evidence, Reaction
 from gift.transforms.elements import Question
-from gift.transforms.wording import phrases
+from gift.transforms.wording.statements import sentence, subject
 
 
 class Brief(NamedTuple):
@@ -20,8 +20,7 @@ class Brief(NamedTuple):
     folder: str
 
     def who(self, item: Evidence) -> str:
-        by_sight = not {"video", "image"}.isdisjoint(self.question.modalities)
-        return phrases.who(item, by_sight=by_sight, several_speakers=self.several_speakers)
+        return subject(item, by_sight=shows_picture(self.question), several_speakers=self.several_speakers)
 
 
 class Draft(NamedTuple):
@@ -39,10 +38,14 @@ class Writer(Protocol):
     def write(self, briefs: Sequence[Brief]) -> list[Draft | Declined]: ...
 
 
+def shows_picture(question: Question) -> bool:
+    return "video" in question.modalities or "image" in question.modalities
+
+
 def reasoned(answer: str | None, observed: str | None, inferred: str | None) -> Draft:
     """The one layout of an answer with reasons: what is observed stands apart from what is inferred."""
     parts = [
-        answer and phrases.sentence(answer),
+        answer and sentence(answer),
         observed and f"Observed: {observed}",
         inferred and f"Inferred: {inferred}",
     ]
@@ -50,5 +53,5 @@ def reasoned(answer: str | None, observed: str | None, inferred: str | None) -> 
 
 
 def reacted(reactions: Sequence[Reaction]) -> Draft:
-    lines = (phrases.sentence(f"{r.view} might feel {r.emotion}: {r.reason}") for r in reactions)
+    lines = (sentence(f"{r.view} might feel {r.emotion}: {r.reason}") for r in reactions)
     return Draft(" ".join(lines), list(reactions))

@@ -5,64 +5,97 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import ndimage
 
+from gift.schemas.cues import Cue
+from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Span
 from gift.transforms.perceive.face_shape import Shape
-from gift.transforms.perceive.tracking import FaceTrack, is_readable
+from gift.transforms.perceive.tracking import FRAME_SECONDS, FaceTrack, is_readable
 
-_FRAME = 1 / 12
+_SMALLEST_FACE_PIXELS = 28
+_SMOOTHING_FRAMES = 3
+_LONGEST_GAP_SECONDS = 0.6
+_FRAMES_FOR_A_REST = 18
+_HAPPY_ENOUGH = 0.5
+# In eye widths, as Shape's lengths are.
+_SMILING_WIDTH, _CORNER_WEIGHT = 0.64, 1.2
 _CLEAR_SMILE = 0.06  # Of FER-2013's neutral faces, 0.5% reach it.
+_OPEN_MOUTH = 0.2
+_BROW_MOVE, _OUTER_BROW_DROP = 0.028, 0.015
+# Degrees.
+_TURNED = 27
+_STEADY_PITCH, _STEADY_YAW = 7, 12
+# Each label's cue, and the seconds that it must last.
+_CUES = {
+    FaceLabel.SMILING: (Cue.SMILE, 0.3),
+    FaceLabel.MOUTH_OPEN: (Cue.MOUTH, 0.4),
+    FaceLabel.TURNED_LEFT: (Cue.HEAD, 0.5),
+    FaceLabel.TURNED_RIGHT: (Cue.HEAD, 0.5),
+    FaceLabel.BROWS_RAISED: (Cue.BROWS, 0.3),
+    FaceLabel.BROWS_LOWERED: (Cue.BROWS, 0.4),
+}
+
+
+def visible_cues(track: FaceTrack, happy: np.ndarray) -> Iterator[tuple[Cue, FaceLabel, Span]]:
+    """`happy` is the expression model's probability at each of the track's times."""
+    seen = [at for at, shape in enumerate(track.shapes) if shape and track.regions[at].size >= _SMALLEST_FACE_PIXELS]
+    if not seen:
+        return
+    measured = np.array([track.shapes[at] for at in seen])
+    shapes = [Shape(*row) for row in ndimage.median_filter(measured, (_SMOOTHING_FRAMES, 1), mode="nearest")]
+    readable = np.array([is_readable(track.regions[at], shape) for at, shape in zip(seen, shapes, strict=True)])
+    yaw = np.array([shape.yaw for shape in shapes])
+    flags = {
+        FaceLabel.SMILING: readable & _smiles(shapes, happy[seen]),
+        FaceLabel.MOUTH_OPEN: readable & np.array([shape.mouth_open > _OPEN_MOUTH for shape in shapes]),
+        FaceLabel.TURNED_LEFT: yaw < -_TURNED,
+        FaceLabel.TURNED_RIGHT: yaw > _TURNED,
+    }
+    if readable.sum() >= _FRAMES_FOR_A_REST:
+        flags |= _brows(shapes, readable)
+    times = [track.times[at] for at in seen]
+    for label, is_shown in flags.items():
+        cue, shortest = _CUES[label]
+        for span in _runs(times, is_shown, shortest):
+            yield cue, label, span
 
 
 def smile_strength(shape: Shape) -> float:
     """Above zero the mouth is wide and turned up, as in 63% of FER-2013's happy faces and 4% of its neutral ones."""
-    return (shape.mouth_width - 0.64) + 1.2 * shape.corner_lift
+    return (shape.mouth_width - _SMILING_WIDTH) + _CORNER_WEIGHT * shape.corner_lift
 
 
-def _smiles(strengths: np.ndarray, happy: np.ndarray) -> np.ndarray:
+def _smiles(shapes: Sequence[Shape], happy: np.ndarray) -> np.ndarray:
     """The mesh times a smile. It counts whole if at some moment it is clear, and the expression model agrees."""
+    strengths = np.array([smile_strength(shape) for shape in shapes])
     episodes = ndimage.label(strengths > 0)[0]
-    return np.isin(episodes, episodes[(strengths > _CLEAR_SMILE) & (happy > 0.5)])
+    return np.isin(episodes, episodes[(strengths > _CLEAR_SMILE) & (happy > _HAPPY_ENOUGH)])
 
 
-def runs(times: Sequence[float], flags: Sequence[bool] | np.ndarray, shortest: float) -> Iterator[Span]:
+def _brows(shapes: Sequence[Shape], readable: np.ndarray) -> dict[FaceLabel, np.ndarray]:
+    """Brows differ between people, so they are judged against this face's own rest, with the head near it too."""
+
+    def from_rest(values: Sequence[float]) -> np.ndarray:
+        return np.array(values) - np.median(np.array(values)[readable])
+
+    pitch, yaw = from_rest([shape.pitch for shape in shapes]), from_rest([shape.yaw for shape in shapes])
+    steady = readable & (np.abs(pitch) < _STEADY_PITCH) & (np.abs(yaw) < _STEADY_YAW)
+    lift = from_rest([shape.brow_height for shape in shapes])
+    inner_lift = from_rest([shape.inner_brow_height for shape in shapes])
+    return {
+        FaceLabel.BROWS_RAISED: steady & (lift > _BROW_MOVE),
+        FaceLabel.BROWS_LOWERED: steady & (inner_lift < -_BROW_MOVE) & (lift < -_OUTER_BROW_DROP),
+    }
+
+
+def _runs(times: Sequence[float], flags: np.ndarray, shortest: float) -> Iterator[Span]:
     """Stretches of true flags. Faces seen for less than `shortest`, such as in a photo, count whole."""
-    shortest = min(shortest, times[-1] - times[0] + _FRAME) - 1e-6
+    shortest = min(shortest, times[-1] - times[0] + FRAME_SECONDS) - 1e-6
     start = None
-    for at, flag in enumerate(flags):
-        start = times[at] if flag and start is None else start
-        ends = at + 1 == len(times) or not flags[at + 1] or times[at + 1] - times[at] > 0.6
-        if start is not None and ends:
-            if times[at] + _FRAME - start >= shortest:
-                yield Span(start, times[at] + _FRAME)
+    for at, time in enumerate(times):
+        if start is None and flags[at]:
+            start = time
+        goes_on = at + 1 < len(times) and flags[at + 1] and times[at + 1] - time <= _LONGEST_GAP_SECONDS
+        if start is not None and not goes_on:
+            if (run := Span(start, time + FRAME_SECONDS)).seconds >= shortest:
+                yield run
             start = None
-
-
-def visible_cues(track: FaceTrack, happy: np.ndarray) -> Iterator[tuple[str, str, Span]]:
-    """(cue, label, span). `happy` is the expression model's view at each of the track's times."""
-    seen = [at for at, shape in enumerate(track.shapes) if shape and track.regions[at].size >= 28]
-    if not seen:
-        return
-    times = [track.times[at] for at in seen]
-    smoothed = ndimage.median_filter(np.array([track.shapes[at] for at in seen]), (3, 1), mode="nearest")
-    shapes = [Shape(*row) for row in smoothed]
-    series = dict(zip(Shape._fields, smoothed.T, strict=True))
-    readable = np.array([is_readable(track.regions[at], shape) for at, shape in zip(seen, shapes, strict=True)])
-    smiling = _smiles(np.array([smile_strength(shape) for shape in shapes]), happy[seen])
-    candidates = [
-        ("smile", "smiling", readable & smiling, 0.3),
-        ("mouth", "mouth open", readable & (series["mouth_open"] > 0.2), 0.4),
-        ("head", "head turned to the left", series["yaw"] < -27, 0.5),
-        ("head", "head turned to the right", series["yaw"] > 27, 0.5),
-    ]
-    if readable.sum() >= 18:  # Brows differ between people, so they are judged against this face's own rest.
-        steady = readable & (np.abs(series["pitch"] - np.median(series["pitch"][readable])) < 7)
-        steady &= np.abs(series["yaw"] - np.median(series["yaw"][readable])) < 12
-        lift = series["brow_height"] - np.median(series["brow_height"][readable])
-        inner = series["inner_brow_height"] - np.median(series["inner_brow_height"][readable])
-        candidates += [
-            ("brows", "brows raised", steady & (lift > 0.028), 0.3),
-            ("brows", "brows lowered", steady & (inner < -0.028) & (lift < -0.015), 0.4),
-        ]
-    for cue, label, flags, shortest in candidates:
-        for span in runs(times, flags, shortest):
-            yield cue, label, span

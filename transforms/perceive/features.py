@@ -12,6 +12,9 @@ from gift.transforms.networks.face_mesh import region_of
 from gift.transforms.perceive.face_shape import Shape, measure
 
 _THUMBNAIL = 56  # Near FER-2013's 48 pixels, so that a video's faces look like the ones the head was fitted on.
+_CROP_MARGIN = 1.05
+_TOWER_PIXELS = 160
+_SPEECH_LAYERS = [2, 5, 8]
 
 
 class FaceView(NamedTuple):
@@ -20,26 +23,26 @@ class FaceView(NamedTuple):
 
     @classmethod
     def of(cls, picture: np.ndarray, landmarks: np.ndarray) -> "FaceView":
-        return cls(region_of(landmarks).scaled(1.05).crop(picture, 2 * _THUMBNAIL), measure(landmarks))
+        return cls(region_of(landmarks).scaled(_CROP_MARGIN).crop(picture, 2 * _THUMBNAIL), measure(landmarks))
 
 
 class FaceFeatures:
     def __init__(self, encoder: str) -> None:
-        self._tower = ImageTower(encoder, image_size=160)
+        self._tower = ImageTower(encoder, image_size=_TOWER_PIXELS)
 
     def __call__(self, views: Sequence[FaceView]) -> np.ndarray:
         embeddings = self._tower([_thumbnail(view.crop) for view in views])
-        return np.hstack([embeddings, [view.shape[:-2] for view in views]])
+        return np.hstack([embeddings, [view.shape.lengths for view in views]])
 
 
 class VoiceFeatures:
     def __init__(self, encoder: str) -> None:
         from gift.transforms.networks.speech_encoder import SpeechEncoder
 
-        self._encoder = SpeechEncoder(encoder, layers=9)
+        self._encoder = SpeechEncoder(encoder, layers=max(_SPEECH_LAYERS) + 1)
 
     def __call__(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
-        return np.stack([self._encoder(samples)[[2, 5, 8]].ravel() for samples in sounds])
+        return np.stack([self._encoder(samples)[_SPEECH_LAYERS].ravel() for samples in sounds])
 
 
 def _thumbnail(crop: np.ndarray) -> Image.Image:

@@ -3,12 +3,21 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gift.schemas.types import Evidence
+from msgspec.structs import replace
+
+from gift.schemas.cues import Cue
+from gift.schemas.types import Evidence, Share
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
 from gift.transforms.engine.stage import Stage
 
 MEASURED = "gift:signal-measures@1"  # The origin of evidence that is computed, with no model behind it.
+
+
+def with_distribution(subject: Evidence, cue: Cue, shares: list[Share], origin: str) -> Evidence:
+    """A classifier's reading of the same person at the same time as `subject`. `shares` has the likeliest first."""
+    top = shares[0]
+    return replace(subject, cue=cue, label=top.label, confidence=top.probability, distribution=shares, origin=origin)
 
 
 class PerceiverStage(Stage):

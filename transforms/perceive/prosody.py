@@ -1,17 +1,36 @@
 """Pitch, loudness and pace of an utterance, against the same speaker's other utterances."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from gift.schemas.cues import Cue
+from gift.schemas.labels import VoiceLabel
 from gift.schemas.types import SAMPLE_RATE
+from gift.transforms.perceive.power import power_by_step
 
-_WINDOW, _HOP = 512, 160
+LINES_FOR_A_NORM = 2
+
+_WINDOW, _HOP, _FFT_SIZE = 512, 160, 1024
 _SHORTEST_LAG, _LONGEST_LAG = SAMPLE_RATE // 500, SAMPLE_RATE // 60
-# Differences that a listener notices at once: 3 semitones, 5 dB, and a third faster or slower.
-_NOTICED = {"pitch": 3.0, "loudness": 5.0, "pace": float(np.log(1.35))}
-_LABELS = {"pitch": ("higher", "lower"), "loudness": ("louder", "quieter"), "pace": ("faster", "slower")}
+_YIN_THRESHOLD = 0.2
+_QUIETEST_VOICED = 0.01  # Of the loudest step's energy.
+_FEWEST_VOICED_STEPS, _FEWEST_WORDS = 15, 5
+_POWER_STEP, _LOUDNESS_PERCENTILE = 400, 80
+
+
+class _Scale(NamedTuple):
+    noticeable: float  # A difference that a listener notices at once.
+    above: VoiceLabel
+    below: VoiceLabel
+
+
+_SCALES = {
+    Cue.PITCH: _Scale(3.0, VoiceLabel.HIGHER, VoiceLabel.LOWER),
+    Cue.LOUDNESS: _Scale(5.0, VoiceLabel.LOUDER, VoiceLabel.QUIETER),
+    Cue.PACE: _Scale(float(np.log(1.35)), VoiceLabel.FASTER, VoiceLabel.SLOWER),
+}
 
 
 class Prosody(NamedTuple):
@@ -25,31 +44,36 @@ def pitch_hertz(samples: np.ndarray) -> np.ndarray:
     if len(samples) < _WINDOW + _LONGEST_LAG:
         return np.zeros(0)
     frames = np.lib.stride_tricks.sliding_window_view(samples.astype(np.float64), _WINDOW + _LONGEST_LAG)[::_HOP]
-    spectrum = np.fft.rfft(frames, 1024) * np.fft.rfft(frames[:, :_WINDOW], 1024).conj()
+    spectrum = np.fft.rfft(frames, _FFT_SIZE) * np.fft.rfft(frames[:, :_WINDOW], _FFT_SIZE).conj()
     running = np.pad(np.cumsum(frames**2, 1), ((0, 0), (1, 0)))
     energy = running[:, _WINDOW:] - running[:, :-_WINDOW]
     difference = (energy[:, :1] + energy - 2 * np.fft.irfft(spectrum)[:, : _LONGEST_LAG + 1])[:, 1:]
     normalised = difference * np.arange(1, _LONGEST_LAG + 1) / (np.cumsum(difference, 1) + 1e-12)
-    dips = (normalised[:, :-1] < 0.2) & (normalised[:, :-1] <= normalised[:, 1:])
+    dips = (normalised[:, :-1] < _YIN_THRESHOLD) & (normalised[:, :-1] <= normalised[:, 1:])
     dips[:, : _SHORTEST_LAG - 1] = False
-    voiced = dips.any(1) & (energy[:, 0] > 0.01 * energy[:, 0].max())
+    voiced = dips.any(1) & (energy[:, 0] > _QUIETEST_VOICED * energy[:, 0].max())
     return SAMPLE_RATE / (dips[voiced].argmax(1) + 1)
 
 
 def measure_prosody(samples: np.ndarray, text: str, word_count: int) -> Prosody:
-    hertz = pitch_hertz(samples)
-    power = np.square(samples[: len(samples) // 400 * 400]).reshape(-1, 400).mean(1)
-    countable = word_count >= 5 and not any(sign.isdigit() for sign in text)
-    return Prosody(
-        pitch=float(12 * np.log2(np.median(hertz) / 100)) if len(hertz) >= 15 else np.nan,
-        loudness=float(10 * np.log10(np.percentile(power, 80) + 1e-10)),
-        pace=float(np.log(max(1, sum(map(str.isalpha, text))) * SAMPLE_RATE / len(samples))) if countable else np.nan,
-    )
+    pitch = pace = np.nan
+    if len(hertz := pitch_hertz(samples)) >= _FEWEST_VOICED_STEPS:
+        pitch = float(12 * np.log2(np.median(hertz) / 100))
+    if word_count >= _FEWEST_WORDS and not any(sign.isdigit() for sign in text):  # Digits hide their length in speech.
+        letters = max(1, sum(map(str.isalpha, text)))
+        pace = float(np.log(letters * SAMPLE_RATE / len(samples)))
+    power = np.percentile(power_by_step(samples, _POWER_STEP), _LOUDNESS_PERCENTILE)
+    return Prosody(pitch=pitch, loudness=float(10 * np.log10(power + 1e-10)), pace=pace)
 
 
-def departures(own: Prosody, others: Sequence[Prosody]) -> Iterator[tuple[str, str]]:
-    """(cue, label) for each measure that stands out. A norm needs two other utterances."""
-    for cue, value in own._asdict().items():
-        norm = [known for other in others if not np.isnan(known := getattr(other, cue))]
-        if len(norm) >= 2 and abs(change := value - np.median(norm)) >= _NOTICED[cue]:
-            yield cue, _LABELS[cue][int(change < 0)]
+def deviations(own: Prosody, others: Sequence[Prosody]) -> dict[Cue, VoiceLabel]:
+    """Each measure that stands out from the median of the others."""
+    found = {}
+    for cue, scale in _SCALES.items():
+        norm = [value for other in others if not np.isnan(value := getattr(other, cue))]
+        if len(norm) < LINES_FOR_A_NORM:
+            continue
+        change = getattr(own, cue) - np.median(norm)
+        if abs(change) >= scale.noticeable:
+            found[cue] = scale.above if change > 0 else scale.below
+    return found

@@ -1,21 +1,25 @@
-"""Voice evidence: turns, who speaks, how a line departs from the speaker's norm, and vocal emotion."""
+"""The voice perceiver: turns, prosody and vocal emotion."""
 
 import functools
 from collections.abc import Iterator
 
-from gift.schemas.types import Evidence, Share, Span
+import numpy as np
+
+from gift.schemas.cues import Cue
+from gift.schemas.labels import VoiceLabel
+from gift.schemas.types import Evidence
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Perceived, Utterance
+from gift.transforms.elements import SUBTITLES, Perceived
 from gift.transforms.engine.backends import TORCH
 from gift.transforms.engine.stage import Memory
 from gift.transforms.perceive.classifiers import Classifier, classifier_revisions
-from gift.transforms.perceive.perceiver import MEASURED, PerceiverStage
-from gift.transforms.perceive.prosody import Prosody, departures, measure_prosody
+from gift.transforms.perceive.perceiver import MEASURED, PerceiverStage, with_distribution
+from gift.transforms.perceive.prosody import LINES_FOR_A_NORM, deviations, measure_prosody
+from gift.transforms.perceive.turns import long_pause, same_voice, speaking_people, spoken_lines
+from gift.transforms.perceive.vocal_emotion import vocal_emotion
 from gift.transforms.settings import VoiceSettings
 
-_SHORTEST = 1.0
-_LONG_PAUSE = 1.0
-_SURE_WHEN_UNFAMILIAR = 0.8
+_SHORTEST_MEASURED_SECONDS = 1.0
 
 
 class Voice(PerceiverStage):
@@ -31,77 +35,38 @@ class Voice(PerceiverStage):
     def revisions(self) -> dict[str, str]:
         return classifier_revisions("vocal emotion", self.settings.model)
 
-    def load(self) -> Classifier:
+    def load(self) -> Classifier[np.ndarray]:
         return Classifier(self.settings.model, "voice", self.settings.threshold)
 
     def applies_to(self, clip: ClipView) -> bool:
-        return bool(_spoken_lines(clip))
+        return bool(spoken_lines(clip.transcript))
 
-    def perceive(self, clip: ClipView, models: Classifier) -> Iterator[Evidence]:
-        from gift.transforms.perceive.lip_sync import loudness_curve, speaking_face
-
-        lines = _spoken_lines(clip)
+    def perceive(self, clip: ClipView, models: Classifier[np.ndarray]) -> Iterator[Evidence]:
+        lines = spoken_lines(clip.transcript)
         faces = clip.result("faces", Perceived) if "faces" in self.needs else Perceived([])
         places = {item.person: item.place for item in faces.evidence}
-        loudness = loudness_curve(clip.samples)
+        people = speaking_people(clip, lines, faces.mouths)
         prosody = {
             line: measure_prosody(clip.sound_of(line), line.text, line.word_count)
             for line in lines
-            if line.seconds >= _SHORTEST
+            if line.seconds >= _SHORTEST_MEASURED_SECONDS
         }
-        for previous, line in zip([None, *lines], lines, strict=False):
-            same_voice = [other for other in lines if other is line or (line.speaker and other.speaker == line.speaker)]
-            person = speaking_face(line, same_voice, faces.mouths, loudness, clip.ref.start)
+        for previous, line, person in zip([None, *lines], lines, people, strict=False):
             item = functools.partial(
                 Evidence, modality="voice", speaker=line.speaker, person=person, place=places.get(person)
             )
-            yield item(line.start, line.end, cue="turn", label="speaking", origin=MEASURED)
-            if previous and line.speaker and previous.speaker == line.speaker and _stands_out(previous, line, clip):
-                yield item(previous.end, line.start, cue="pause", label="long pause", origin=MEASURED)
+            turn = item(line.start, line.end, cue=Cue.TURN, label=VoiceLabel.SPEAKING, origin=MEASURED)
+            yield turn
+            if previous and (pause := long_pause(clip, previous, line)):
+                yield item(pause.start, pause.end, cue=Cue.PAUSE, label=VoiceLabel.LONG_PAUSE, origin=MEASURED)
             if line not in prosody:
                 continue
-            others: list[Prosody] = [prosody[other] for other in same_voice if other is not line and other in prosody]
-            changes = dict(departures(prosody[line], others))
+            others = [prosody[other] for other in same_voice(line, lines) if other is not line and other in prosody]
+            changes = deviations(prosody[line], others)
             for cue, label in changes.items():
-                if cue != "pace" or clip.transcript.origin != "subtitles":  # Subtitles' word times are estimates.
+                if cue != Cue.PACE or clip.transcript.origin != SUBTITLES:  # Subtitles' word times are estimates.
                     yield item(line.start, line.end, cue=cue, label=label, origin=MEASURED)
-            if clip.transcript.language not in self.settings.languages:
-                continue
-            shares, familiar = models.read(clip.sound_of(line))
-            if shares[0].probability >= models.threshold and (
-                familiar or (len(others) >= 2 and is_borne_out(shares[0], set(changes.values())))
-            ):
-                claim = {"label": shares[0].label, "confidence": shares[0].probability, "distribution": shares}
-                yield item(line.start, line.end, cue="emotion", origin=models.origin, **claim)  # type: ignore[arg-type]
-
-
-def is_borne_out(reading: Share, changes: set[str]) -> bool:
-    """On speech unlike its training data a head mistakes a speaker's ordinary manner for emotion, and is sure of it.
-
-    There it is believed only where the line departs from that speaker's own norm as the emotion would make it.
-    """
-    expected = {"quieter", "lower", "slower"} if reading.label == "sad" else {"higher", "louder"}
-    fits = not changes if reading.label == "neutral" else len(changes & expected) >= 2
-    return fits and reading.probability >= _SURE_WHEN_UNFAMILIAR
-
-
-def _spoken_lines(clip: ClipView) -> list[Utterance]:
-    """Subtitles can run over silence or music, so a line counts only where a voice was detected."""
-    speech = clip.transcript.speech
-    return [
-        line
-        for line in clip.transcript.utterances
-        if line.seconds > 0.1 and sum(max(0, line.overlap(span)) for span in speech) >= 0.5 * line.seconds
-    ]
-
-
-def _stands_out(previous: Utterance, line: Utterance, clip: ClipView) -> bool:
-    """A silence of a second or more, and twice this speaker's usual gap between lines."""
-    lines = clip.transcript.utterances
-    pairs = zip(lines, lines[1:], strict=False)
-    usual = sorted(b.start - a.end for a, b in pairs if a.speaker == b.speaker == line.speaker and b is not line)
-    gap = Span(previous.end, line.start)
-    silent = all(gap.overlap(span) < 0.25 for span in clip.transcript.speech)
-    samples = clip.sound_of(gap)
-    silent = silent and samples.size > 0 and samples.std() < 0.25 * clip.sound_of(line).std()
-    return silent and bool(usual) and max(_LONG_PAUSE, 2 * usual[len(usual) // 2]) <= gap.seconds <= 6
+            if clip.transcript.language in self.settings.languages:
+                against_norm = set(changes.values()) if len(others) >= LINES_FOR_A_NORM else None
+                if shares := vocal_emotion(models, clip.sound_of(line), against_norm):
+                    yield with_distribution(turn, Cue.EMOTION, shares, models.origin)

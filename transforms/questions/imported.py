@@ -3,84 +3,117 @@
 import re
 
 from gift.runtime.text import plain_words, quoted
+from gift.schemas.cues import AFFECT_CUES, Cue
 from gift.schemas.labels import valence
-from gift.schemas.types import Evidence, Kind, Span
+from gift.schemas.tasks import Task
+from gift.schemas.types import Evidence, Modality, ModelInput, Span
 from gift.transforms.elements import Annotation, Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.wording.terms import EMOTIONS, labels_in, labels_of, people_in, stems, times_in
 
-_MOST_CITED = 4
+_FEWEST_CITED, _MOST_CITED = 2, 4
+_TIME_SLACK_SECONDS = 1
+# An item's bearing on a text counts each shared word as 1. Its length only breaks ties.
+_LABEL_WEIGHT, _TIME_WEIGHT = 2, 2
+_WEIGHT_A_SECOND, _SECONDS_COUNTED = 0.1, 3
+_MATCHES_AT = 1
+_CONTEXT_CUES = (Cue.LINE, Cue.SETTING, Cue.EVENT)
+_UNINFORMATIVE_CUES = (Cue.PRESENCE, Cue.TURN, Cue.ABSENCE, Cue.KEY_WORD)
 # What an unanswered question is about, and the evidence that answers it.
-_TOPICS = [
-    (
-        r"\b(?:tone|voice|sounds? like)\b|how .* sound",
-        [("voice", "emotion"), ("voice", "pitch"), ("voice", "loudness")],
-    ),
-    (r"feel|emotion|express|mood|\bface|how .* (?:look|react|seem)", [("face", "emotion"), ("voice", "emotion")]),
-    (r"\bsmil", [("face", "smile")]),
-    (r"what .*\b(?:says?|said|saying|talk\w*|words?|spoken)\b", [("words", "line")]),
-    (r"what .*\b(?:sounds?|heard?|noise)\b", [("sound", "event"), ("words", "line")]),
-    (r"^where|setting|location", [("scene", "setting")]),
-    (r"happen|doing|going on|^describe", [("scene", "action"), ("scene", "setting"), ("words", "line")]),
-]
+_TOPICS: dict[str, list[tuple[Modality, Cue]]] = {
+    r"\b(?:tone|voice|sounds? like)\b|how .* sound": [
+        ("voice", Cue.EMOTION),
+        ("voice", Cue.PITCH),
+        ("voice", Cue.LOUDNESS),
+    ],
+    r"feel|emotion|express|mood|\bface|how .* (?:look|react|seem)": [("face", Cue.EMOTION), ("voice", Cue.EMOTION)],
+    r"\bsmil": [("face", Cue.SMILE)],
+    r"what .*\b(?:says?|said|saying|talk\w*|words?|spoken)\b": [("words", Cue.LINE)],
+    r"what .*\b(?:sounds?|heard?|noise)\b": [("sound", Cue.EVENT), ("words", Cue.LINE)],
+    r"^where|setting|location": [("scene", Cue.SETTING)],
+    r"happen|doing|going on|^describe": [("scene", Cue.ACTION), ("scene", Cue.SETTING), ("words", Cue.LINE)],
+}
 
 
 def imported_question(facts: Facts, annotation: Annotation) -> Question | None:
     if annotation.reactions:
         caption = f" with the caption {quoted(annotation.caption)}" if annotation.caption else ""
         text = f"What different emotions might this picture{caption} stir in people, and why?"
-        return facts.question("reactions", "imported", [text], [], modalities=["image"], annotation=annotation)
+        return facts.question("reactions", Task.IMPORTED, [text], [], modalities=["image"], annotation=annotation)
     if annotation.question is None:
         return None
-    cited = _supporting(facts, annotation) if annotation.answer else _answering(facts, annotation.question)
-    kind: Kind = "joint" if annotation.role == "joint" else "sampler"
-    task = "imported" if annotation.role == "joint" else annotation.role
-    has = {item.modality for item in facts.evidence}
-    inputs = [facts.media] + ["audio"] * (facts.media == "video" and bool(has & {"voice", "sound"}))
+    text, answer = annotation.question, annotation.answer
+    is_joint = annotation.role == "joint"
+    task = Task.IMPORTED if is_joint else Task(annotation.role)
     return facts.question(
-        kind,
+        "joint" if is_joint else "sampler",
         task,
-        [annotation.question],
-        cited,
-        modalities=inputs + ["text"] * ("words" in has),
-        answer=annotation.answer,
-        twin_key=" ".join(plain_words(annotation.question)) if annotation.answer and kind == "joint" else None,
-        target=facts.span if task == "descriptive" else None,
+        [text],
+        _supporting(facts, text, answer) if answer else _answering(facts, text),
+        modalities=_all_inputs(facts),
+        answer=answer,
+        twin_key=" ".join(plain_words(text)) if answer and is_joint else None,
+        target=facts.span if task == Task.DESCRIPTIVE else None,
         annotation=annotation,
     )
 
 
-def _supporting(facts: Facts, annotation: Annotation) -> list[Evidence]:
-    """The best item of each modality, then any others that match. An emotion is cited only if the answer bears it."""
-    text = f"{annotation.question} {annotation.answer}"
-    named, wanted, times = labels_in(annotation.answer or ""), stems(text), times_in(text)
-    leanings = {valence(label) for label in named & set(EMOTIONS)}
+def _all_inputs(facts: Facts) -> list[ModelInput]:
+    perceived = {item.modality for item in facts.evidence}
+    inputs: list[ModelInput] = [facts.media]
+    if facts.media == "video" and perceived & {"voice", "sound"}:
+        inputs.append("audio")
+    if "words" in perceived:
+        inputs.append("text")
+    return inputs
 
-    def bearing(item: Evidence) -> float:
-        shared = len(stems(item.quote or item.label) & wanted) + 2 * len(labels_of(item) & labels_in(text))
-        return shared + 2 * any(item.holds(time, 1) for time in times) + 0.1 * min(item.seconds, 3)
 
-    def fits(item: Evidence) -> bool:
-        if item.cue in ("emotion", "sentiment"):
-            return item.label in named or (item.cue == "sentiment" and leanings == {valence(item.label)})
-        if item.cue in ("line", "setting", "event") or (item.cue == "presence" and item.place):
-            return True
-        return item.cue not in ("presence", "turn", "absence", "key word") and bearing(item) >= 1
+def _supporting(facts: Facts, question: str, answer: str) -> list[Evidence]:
+    """The two best matches, then the best item of each modality."""
+    bearing = {item.id: _bearing(item, f"{question} {answer}") for item in facts.evidence}
 
-    ranked = sorted(filter(fits, facts.evidence), key=lambda item: -bearing(item))
-    firsts = list({item.modality: item for item in reversed(ranked)}.values())
-    matching = [item for item in ranked if bearing(item) >= 1]
-    cited = {item.id: item for item in [*matching[:2], *sorted(firsts, key=lambda item: -bearing(item))]}
-    return sorted(list(cited.values())[: max(2, min(len(matching) + 1, _MOST_CITED))], key=lambda item: item.start)
+    def best_first(items: list[Evidence]) -> list[Evidence]:
+        return sorted(items, key=lambda item: -bearing[item.id])
+
+    ranked = best_first([item for item in facts.evidence if _may_support(item, answer, bearing[item.id])])
+    matching = [item for item in ranked if bearing[item.id] >= _MATCHES_AT]
+    best_by_modality = {item.modality: item for item in reversed(ranked)}
+    candidates = [*matching[:_FEWEST_CITED], *best_first(list(best_by_modality.values()))]
+    distinct = list({item.id: item for item in candidates}.values())
+    count = max(_FEWEST_CITED, min(len(matching) + 1, _MOST_CITED))
+    return sorted(distinct[:count], key=lambda item: item.start)
+
+
+def _bearing(item: Evidence, text: str) -> float:
+    bearing = len(stems(item.quote or item.label) & stems(text))
+    bearing += _LABEL_WEIGHT * len(labels_of(item) & labels_in(text))
+    if any(item.holds(time, _TIME_SLACK_SECONDS) for time in times_in(text)):
+        bearing += _TIME_WEIGHT
+    return bearing + _WEIGHT_A_SECOND * min(item.seconds, _SECONDS_COUNTED)
+
+
+def _may_support(item: Evidence, answer: str, bearing: float) -> bool:
+    """An emotion is cited only if the answer bears it out."""
+    if item.cue in AFFECT_CUES:
+        named = labels_in(answer)
+        valences = {valence(label) for label in named if label in EMOTIONS}
+        return item.label in named or (item.cue == Cue.SENTIMENT and valences == {valence(item.label)})
+    if item.cue in _CONTEXT_CUES or (item.cue == Cue.PRESENCE and item.place):
+        return True
+    return item.cue not in _UNINFORMATIVE_CUES and bearing >= _MATCHES_AT
 
 
 def _answering(facts: Facts, question: str) -> list[Evidence]:
     """Evidence answers what, how and where. It cannot tell why, or which of several faces a description means."""
-    plain, times, people = question.lower(), times_in(question), people_in(question)
+    plain = question.lower()
     if plain.startswith("why"):
         return []
-    kinds = next((kinds for pattern, kinds in _TOPICS if re.search(pattern, plain)), [])
-    items = [item for modality, cue in kinds for item in facts.of(modality, cue) if modality != "face" or item.place]
-    items = [item for item in items if not times or item.overlap(Span(min(times), max(times))) > -1]
-    items = [item for item in items if not people or item.place in people]
-    return sorted(sorted(items, key=lambda item: -item.seconds)[:_MOST_CITED], key=lambda item: item.start)
+    sources = next((sources for pattern, sources in _TOPICS.items() if re.search(pattern, plain)), [])
+    items = [item for modality, cue in sources for item in facts.of(modality, cue)]
+    items = [item for item in items if item.modality != "face" or item.place]
+    if times := times_in(question):
+        items = [item for item in items if item.overlap(Span(min(times), max(times))) > -_TIME_SLACK_SECONDS]
+    if people := people_in(question):
+        items = [item for item in items if item.place in people]
+    longest = sorted(items, key=lambda item: -item.seconds)[:_MOST_CITED]
+    return sorted(longest, key=lambda item: item.start)

@@ -3,51 +3,56 @@
 from collections.abc import Iterator
 
 from gift.runtime.text import quoted
-from gift.schemas.types import Span
+from gift.schemas.cues import Cue
+from gift.schemas.tasks import Task
+from gift.schemas.types import Evidence
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
-from gift.transforms.questions.joint import changes, heard, onsets, triggers
-from gift.transforms.wording import phrases
+from gift.transforms.questions.timing import changes, onsets, through_onset, trigger_of
+from gift.transforms.wording.statements import noun_phrase, sentence
+
+_LEAST_SECONDS_IN_SETTING = 0.3
+_LONGEST_LEAD_UP_SECONDS = 3
 
 
 def descriptive(facts: Facts) -> Iterator[Question]:
     """The setting picks this clip out from the two that it is later shuffled with."""
-    for setting in facts.of("scene", "setting")[:1]:
-        labels = {item.label for item in facts.expressions}
-        shown = [max(facts.expressions, key=lambda item: item.seconds)] if len(labels) == 1 else []
-        if details := [item for item in (*facts.of("scene", "action")[:1], *shown) if item.overlap(setting) > 0.3]:
+    details = facts.of("scene", Cue.ACTION)[:1]
+    if len({item.label for item in facts.expressions}) == 1:
+        details.append(max(facts.expressions, key=lambda item: item.seconds))
+    for setting in facts.of("scene", Cue.SETTING)[:1]:
+        if shown := [item for item in details if item.overlap(setting) > _LEAST_SECONDS_IN_SETTING]:
             wordings = [
                 f"Find the part with {setting.label} in the background. What does it show?",
                 f"Describe what happens where the background is {setting.label}.",
             ]
-            yield facts.question(
-                "sampler", "descriptive", wordings, details + [setting], label=setting.label, target=facts.span
-            )
+            cited = [*shown, setting]
+            yield facts.question("sampler", Task.DESCRIPTIVE, wordings, cited, label=setting.label, target=facts.span)
 
 
 def causal(facts: Facts) -> Iterator[Question]:
     for face in onsets(facts):
         alike = [item for item in facts.expressions if (item.place, item.label) == (face.place, face.label)]
-        if face is alike[0] and (near := triggers(facts, face)):
+        if face is alike[0] and (trigger := trigger_of(facts, face)):
             text = f"What leads up to {face.place} first looking {face.label}?"
-            answer = phrases.sentence(f"it comes with {heard(near[0])}")
-            target = Span(max(near[0].start, face.start - 3), face.start + 1)
-            yield facts.question("sampler", "causal", [text], [near[0], face], answer=answer, target=target)
+            answer = sentence(f"it comes with {noun_phrase(trigger)}")
+            target = through_onset(max(trigger.start, face.start - _LONGEST_LEAD_UP_SECONDS), face)
+            yield facts.question("sampler", Task.CAUSAL, [text], [trigger, face], answer=answer, target=target)
 
 
 def nuanced(facts: Facts) -> Iterator[Question]:
     """Two moments of one clip whose answers differ."""
-    for pair in list(changes(facts))[:1]:
-        for item, other, order in ((*pair, "before"), (*pair[::-1], "after")):
-            line = next((x for x in facts.lines if facts.only_expression(x, item.person) is item), None)
-            moment = f"during {quoted(line.quote or '')}" if line else f"just {order} they first look {other.label}"
-            if line or order == "before":
-                text = f"What expression does {item.place} show {moment}?"
-            else:
-                text = f"What expression does {item.place} change to from looking {other.label}?"
-            cited = [item, *facts.cues_of(item), line or other]
-            answer = f"They look {item.label}."
-            yield facts.question("sampler", "nuanced", [text], cited, answer=answer, label=item.label, target=item)
+    if pair := next(changes(facts), None):
+        before, after = pair
+        yield _one_moment(facts, before, after, f"show just before they first look {after.label}")
+        yield _one_moment(facts, after, before, f"change to from looking {before.label}")
 
 
-ASKERS = [descriptive, causal, nuanced]
+def _one_moment(facts: Facts, face: Evidence, other: Evidence, by_order: str) -> Question:
+    """It is picked out by a line if it has one, and otherwise by its order."""
+    line = next((line for line in facts.lines if facts.only_expression(line, face.person) is face), None)
+    moment = f"show during {quoted(line.quote or '')}" if line else by_order
+    text = f"What expression does {face.place} {moment}?"
+    cited = [face, *facts.cues_of(face), line or other]
+    answer = f"They look {face.label}."
+    return facts.question("sampler", Task.NUANCED, [text], cited, answer=answer, label=face.label, target=face)

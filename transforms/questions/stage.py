@@ -1,24 +1,55 @@
-"""The questions stage. A new kind of question is one function, named in its module's ASKERS."""
+"""The questions stage. A new kind of question is a Task, and a function that is listed here."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gift.runtime.hashing import fraction
+from gift.schemas.labels import AnswerLabel, Emotion
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Asked, Question
 from gift.transforms.engine.stage import Stage
-from gift.transforms.questions import joint, reactions, sampler_sets, traits
+from gift.transforms.questions import reactions, sampler_sets, traits
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.imported import imported_question
+from gift.transforms.questions.joint import comparing, responding, speaking
 from gift.transforms.settings import QuestionSettings
+
+_Asker = Callable[[Facts], Iterable[Question]]
+_TRAITS: list[_Asker] = [
+    traits.faces,
+    traits.movements,
+    traits.voices,
+    traits.prosody,
+    traits.words,
+    traits.sounds,
+    traits.overall,
+]
+_VIDEO_ONLY: list[_Asker] = [
+    speaking.delivery,
+    responding.listener,
+    responding.sound_reaction,
+    speaking.said_when,
+    responding.change,
+    comparing.agreement,
+    comparing.contrast,
+    comparing.leading,
+    speaking.emphasis,
+    responding.why,
+    speaking.manner,
+    sampler_sets.descriptive,
+    sampler_sets.causal,
+    sampler_sets.nuanced,
+]
+_FLAT_LABELS = (Emotion.NEUTRAL, AnswerLabel.AGREE, AnswerLabel.NOT_SHOWN)
+_MOST_OF_ONE_ANSWER, _MOST_OF_A_FLAT_ANSWER = 2, 1
 
 
 def ask(facts: Facts, annotations: Sequence[Annotation], settings: QuestionSettings, *, is_cut: bool) -> list[Question]:
     """A span that only an annotation asked for overlaps the source's own clips, so it gets that annotation alone."""
     questions = [question for annotation in annotations if (question := imported_question(facts, annotation))]
     labelled = {item.id for item in facts.evidence if item.labelled_by == "corpus"}
-    askers = traits.ASKERS + (joint.ASKERS + sampler_sets.ASKERS) * (facts.media == "video") + reactions.ASKERS
-    for asker in askers:
+    video_only = _VIDEO_ONLY if facts.media == "video" else []
+    for asker in (*_TRAITS, *video_only, reactions.moments):
         made = list(asker(facts))
         questions += [q for q in made if q.kind == "traits" and q.evidence_ids[0] in labelled]
         if settings.made and is_cut:
@@ -27,15 +58,17 @@ def ask(facts: Facts, annotations: Sequence[Annotation], settings: QuestionSetti
 
 
 def _varied(questions: Iterable[Question], facts: Facts, limit: int) -> list[Question]:
-    """Different answers first, and one answer at most twice; a flat one only once."""
+    """Different answers first."""
     seen: Counter[tuple[str, str | None]] = Counter()
     ranked = []
     for question in sorted(questions, key=lambda q: fraction(facts.clip_id, q.text)):
         key = question.task, question.label or question.answer
         seen[key] += 1
-        if seen[key] <= (1 if question.label in ("neutral", "agree", joint.NOT_SHOWN) else 2):
+        most = _MOST_OF_A_FLAT_ANSWER if question.label in _FLAT_LABELS else _MOST_OF_ONE_ANSWER
+        if seen[key] <= most:
             ranked.append((seen[key], question))
-    return [question for _, question in sorted(ranked, key=lambda pair: pair[0])[:limit]]
+    ranked.sort(key=lambda pair: pair[0])
+    return [question for _, question in ranked[:limit]]
 
 
 class Questions(Stage):

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
-from gift.schemas.types import Evidence
+from gift.schemas.cues import AFFECT_CUES, PROSODY_CUES, Cue
+from gift.schemas.labels import Emotion
+from gift.schemas.tasks import Task
+from gift.schemas.types import Evidence, ModelInput
 from gift.transforms.elements import Question
-from gift.transforms.questions.facts import Facts
-from gift.transforms.wording import phrases
+from gift.transforms.questions.facts import BRIEFEST_EXPRESSION, Facts
+from gift.transforms.wording.statements import between
 
+_BRIEFEST_NEUTRAL = 1.0  # Seconds.
 _FACE = [
     "Describe the facial expression of {who}{when}.",
     "What does the face of {who} show{when}?",
@@ -48,55 +52,60 @@ _OVERALL = ["What {cue} comes across in this clip as a whole?", "Watch and liste
 
 def faces(facts: Facts) -> Iterator[Question]:
     for item in facts.expressions:
-        if facts.media == "image" or item.seconds >= min(0.5 if item.label != "neutral" else 1.0, facts.span.seconds):
-            yield _ask(facts, "face", _FACE, [item, *facts.cues_of(item)])
+        briefest = _BRIEFEST_NEUTRAL if item.label == Emotion.NEUTRAL else BRIEFEST_EXPRESSION
+        if facts.media == "image" or item.seconds >= min(briefest, facts.span.seconds):
+            yield _ask(facts, Task.FACE, _FACE, [item, *facts.cues_of(item)])
 
 
 def movements(facts: Facts) -> Iterator[Question]:
     """Visible cues that no expression's record already tells of."""
     told = {cue.id for item in facts.expressions for cue in facts.cues_of(item)}
-    for item in facts.of("face", "smile", "brows", "head"):
-        if item.place and item.id not in told and (item.seconds >= 0.5 or facts.media == "image"):
-            yield _ask(facts, "face_cue", _MOVEMENT, [item])
+    for item in facts.of("face", Cue.SMILE, Cue.BROWS, Cue.HEAD):
+        if item.place and item.id not in told and (item.seconds >= BRIEFEST_EXPRESSION or facts.media == "image"):
+            yield _ask(facts, Task.FACE_CUE, _MOVEMENT, [item])
 
 
 def voices(facts: Facts) -> Iterator[Question]:
-    for item in facts.of("voice", "emotion", "sentiment"):
-        cues = [cue for cue in facts.of("voice", "pitch", "loudness", "pace") if cue.start == item.start]
-        yield _ask(facts, "voice", _VOICE, [item, *(cue for cue in cues if cue.end == item.end)])
+    for item in facts.of("voice", *AFFECT_CUES):
+        cues = [cue for cue in facts.of("voice", *PROSODY_CUES) if (cue.start, cue.end) == (item.start, item.end)]
+        yield _ask(facts, Task.VOICE, _VOICE, [item, *cues])
 
 
 def prosody(facts: Facts) -> Iterator[Question]:
-    for turn in facts.of("voice", "turn"):
-        if cues := facts.during(turn, "voice", "pitch", "loudness", "pace", share=0.9):
-            yield _ask(facts, "prosody", _PROSODY, cues)
+    for turn in facts.turns:
+        if cues := facts.about_line(turn, "voice", *PROSODY_CUES):
+            yield _ask(facts, Task.PROSODY, _PROSODY, cues)
 
 
 def words(facts: Facts) -> Iterator[Question]:
-    for item in facts.of("words", "sentiment", "emotion"):
-        # A neutral sentiment has said it already.
-        if item.cue == "sentiment" or item.label != "neutral" or item.labelled_by == "corpus":
-            yield _ask(facts, f"word_{item.cue}", _WORDS, [item, *facts.during(item, "words", "key word", share=0.9)])
+    for item in facts.of("words", *AFFECT_CUES):
+        if item.cue == Cue.EMOTION and item.label == Emotion.NEUTRAL and item.labelled_by == "model":
+            continue  # A neutral sentiment has said it already.
+        task = Task.WORD_EMOTION if item.cue == Cue.EMOTION else Task.WORD_SENTIMENT
+        yield _ask(facts, task, _WORDS, [item, *facts.about_line(item, "words", Cue.KEY_WORD)])
 
 
 def sounds(facts: Facts) -> Iterator[Question]:
-    for item in facts.of("sound", "event", "caption"):
-        yield _ask(facts, f"sound_{item.cue}", _SOUND, [item])
+    for item in facts.of("sound", Cue.EVENT, Cue.CAPTION):
+        task = Task.SOUND_EVENT if item.cue == Cue.EVENT else Task.SOUND_CAPTION
+        yield _ask(facts, task, _SOUND, [item])
 
 
 def overall(facts: Facts) -> Iterator[Question]:
     """A corpus's raters saw and heard the clip, so their label is not pinned on one modality."""
-    for item in facts.of("scene", "emotion", "sentiment"):
-        yield _ask(facts, f"overall_{item.cue}", _OVERALL, [item], modalities=["video", "audio"])
+    for item in facts.of("scene", *AFFECT_CUES):
+        task = Task.OVERALL_EMOTION if item.cue == Cue.EMOTION else Task.OVERALL_SENTIMENT
+        yield _ask(facts, task, _OVERALL, [item], modalities=["video", "audio"])
 
 
-def _ask(facts: Facts, task: str, wordings: list[str], cited: list[Evidence], **fields: list[str]) -> Question:
+def _ask(
+    facts: Facts, task: Task, wordings: list[str], cited: list[Evidence], modalities: list[ModelInput] | None = None
+) -> Question:
     item = cited[0]
-    whole = facts.media == "image" or item.labelled_by == "corpus"
-    when = "" if whole else f" {phrases.between(item)}"
+    is_whole = facts.media == "image" or item.labelled_by == "corpus"
+    when = "" if is_whole else f" {between(item)}"
     texts = [text.format(who=facts.who(item), when=when, cue=item.cue) for text in wordings]
-    label = None if item.cue == "caption" else item.label
-    return facts.question("traits", task, texts, cited, answer=item.label, label=label, target=item, **fields)
-
-
-ASKERS = [faces, movements, voices, prosody, words, sounds, overall]
+    label = None if item.cue == Cue.CAPTION else item.label
+    return facts.question(
+        "traits", task, texts, cited, answer=item.label, label=label, target=item, modalities=modalities
+    )

@@ -6,13 +6,17 @@ from gift.runtime.text import split_words
 from gift.schemas.types import Timed, Word
 from gift.transforms.elements import Subtitles
 
+_MOST_SECONDS_A_CHARACTER = 0.25  # A line may linger on screen long after its words.
+
 
 def language_code(tag: str | None) -> str | None:
     """`en` from `eng` or `en-US`; None where the tag says nothing."""
     import langcodes  # A run with nothing to do should not wait for its tables.
 
-    known = tag and langcodes.tag_is_valid(tag := tag.removesuffix("-orig"))
-    return langcodes.Language.get(tag).prefer_macrolanguage().language if tag and known else None
+    tag = (tag or "").removesuffix("-orig")
+    if not tag or not langcodes.tag_is_valid(tag):
+        return None
+    return langcodes.Language.get(tag).prefer_macrolanguage().language
 
 
 def choose_track(tracks: Sequence[Subtitles], spoken: str | None) -> Subtitles | None:
@@ -23,14 +27,15 @@ def choose_track(tracks: Sequence[Subtitles], spoken: str | None) -> Subtitles |
 
 
 def subtitle_words(track: Subtitles, clip: Timed) -> list[Word]:
-    """A cue's time is shared among its words by their length. A word belongs to the clip that holds its middle."""
+    """A line's time is shared among its words by their length. A word belongs to the clip that holds its middle."""
     words = []
-    for cue in track.lines:
-        texts = split_words(cue.text)
-        # A cue may linger on screen long after its words.
-        step, at = min(cue.seconds / sum(len(text) + 1 for text in texts), 0.25), cue.start
+    for line in track.lines:
+        texts = split_words(line.text)
+        characters = sum(len(text) + 1 for text in texts)
+        step = min(line.seconds / characters, _MOST_SECONDS_A_CHARACTER)
+        end = line.start
         for text in texts:
-            start, at = at, at + step * (len(text) + 1)
-            if clip.start <= (start + at) / 2 < clip.end:
-                words.append(Word(max(start, clip.start), min(at, clip.end), text))
+            start, end = end, end + step * (len(text) + 1)
+            if clip.start <= (start + end) / 2 < clip.end:
+                words.append(Word(max(start, clip.start), min(end, clip.end), text))
     return words

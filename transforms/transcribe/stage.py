@@ -1,7 +1,7 @@
 """The transcribe stage."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gift.runtime.errors import SetupError
 from gift.schemas.types import Span, Word
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Transcript
+from gift.transforms.elements import SUBTITLES, Transcript
 from gift.transforms.engine.backends import ONNX_INT8
 from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks.catalogue import revision
@@ -19,6 +19,9 @@ from gift.transforms.settings import TranscribeSettings
 from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_words
 from gift.transforms.transcribe.recognise import pack_windows, recognise, window_sound
 from gift.transforms.transcribe.turns import as_utterance, group_utterances, name_speakers
+
+if TYPE_CHECKING:
+    from gift.transforms.networks.speaker_encoder import SpeakerEncoder
 
 _SURE_OF_LANGUAGE = 0.7
 
@@ -31,7 +34,7 @@ class SpeechModels:
             raise SetupError(f"transcribe.language is {settings.language!r}; write a code such as en, zh or fr.")
 
     @cached_property
-    def speaker_encoder(self) -> Any:
+    def speaker_encoder(self) -> "SpeakerEncoder":
         from gift.transforms.networks.speaker_encoder import SpeakerEncoder
 
         return SpeakerEncoder(self._settings.speaker_model)
@@ -42,17 +45,17 @@ def transcribe_clip(clip: ClipView, models: SpeechModels, settings: TranscribeSe
     tracks = clip.subtitles if settings.subtitles else []
     language = settings.language
     if tracks and speech and not language:
-        first = window_sound(clip.samples, pack_windows(clip.samples, speech)[0])
-        detected, probability = models.whisper.language(models.whisper.encode(first))
-        language = detected if probability > _SURE_OF_LANGUAGE else None
+        language = _spoken_language(models.whisper, clip.samples, speech)
     if track := choose_track(tracks, language):
-        origin, words, language = "subtitles", subtitle_words(track, ref), language or language_code(track.language)
+        origin, words = SUBTITLES, subtitle_words(track, ref)
+        language = language or language_code(track.language)
     else:
-        heard, language = recognise(models.whisper, clip.samples, speech, settings.language)
         origin = revision(settings.model)
-        words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in heard]
-    words = [replace(w, start=round(min(w.start, ref.end), 3), end=round(min(w.end, ref.end), 3)) for w in words]
-    groups = _with_speakers(group_utterances(words), clip, models, settings) if speech else group_utterances(words)
+        words, language = recognise(models.whisper, clip.samples, speech, settings.language)
+        words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in words]
+    groups = group_utterances([_ending_by(word, ref.end) for word in words])
+    if speech:
+        groups = _with_speakers(groups, clip, models, settings)
     return Transcript(
         origin=origin,
         language=language if words else None,
@@ -81,6 +84,16 @@ class Transcribe(Stage):
 
     def run(self, clip: ClipView, models: SpeechModels) -> Transcript:
         return transcribe_clip(clip, models, self.settings)
+
+
+def _spoken_language(whisper: Whisper, samples: np.ndarray, speech: list[Span]) -> str | None:
+    first_window = window_sound(samples, pack_windows(samples, speech)[0])
+    language, probability = whisper.language(whisper.encode(first_window))
+    return language if probability > _SURE_OF_LANGUAGE else None
+
+
+def _ending_by(word: Word, end: float) -> Word:
+    return replace(word, start=round(min(word.start, end), 3), end=round(min(word.end, end), 3))
 
 
 def _with_speakers(

@@ -1,61 +1,20 @@
 """Checks that hold a record's text against its clip. Each gives the fault that it found, or None."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
 
 from gift.runtime.text import plain_words
-from gift.schemas.types import Evidence, Record, Span, Timed
+from gift.schemas.types import Evidence, Span
+from gift.transforms.verify.case import Case
 from gift.transforms.wording import terms
 
-_SLACK = 0.06  # Times are written to a tenth of a second.
-_EDGE = 0.75
+_ROUNDING_SECONDS = 0.06  # Times are written to a tenth of a second.
+_EDGE_SECONDS = 0.75  # How far a stated start or end may lie from the evidence's.
+_SHARE_OF_STATED_SPAN = 0.5
 _SEEN = re.compile(r"\b(?:looks?|looking|face|facial|expression)\b")
 _HEARD = re.compile(r"\b(?:sounds|voice|tone)\b")
-_HEDGED = re.compile(r"could also|next likeliest|went to")
-
-
-@dataclass
-class Case:
-    """`given` is text that a corpus or a user supplied: it is theirs, and is not checked."""
-
-    record: Record
-    clip: Timed
-    evidence: dict[str, Evidence]
-    transcript: str
-    given: list[str]
-
-    @cached_property
-    def cited(self) -> list[Evidence]:
-        return [self.evidence[name] for name in self.record.evidence_ids if name in self.evidence]
-
-    @cached_property
-    def response(self) -> str:
-        record = self.record
-        text = (
-            " ".join(f"{r.view[:1].upper()}{r.view[1:]}: {r.reason}." for r in record.reactions)
-            if record.reactions
-            else record.response
-        )
-        return self._without_given(text)
-
-    @cached_property
-    def sentences(self) -> list[str]:
-        """The response's own sentences; a quote stays whole within its sentence."""
-        quotes = [match.span() for match in terms.QUOTE.finditer(self.response)]
-        ends = [m.end() for m in re.finditer(r"[.!?。！？][”\"]?\s+(?=[^a-z\s])|;\s", self.response)]
-        cuts = [0, *(end for end in ends if not any(a < end < b for a, b in quotes)), len(self.response)]
-        return [text for a, b in zip(cuts, cuts[1:], strict=False) if plain_words(text := self.response[a:b].strip())]
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return [self._without_given(self.record.instruction), *self.sentences]
-
-    def _without_given(self, text: str) -> str:
-        for given in self.given:
-            text = re.sub(re.escape(given), " ", text, count=1, flags=re.IGNORECASE)
-        return text
+_RUNNER_UP = re.compile(r"could also|next likeliest|went to")
+_ATTRIBUTION = re.compile(r"\b(?:says|saying|said|words from)\b")
 
 
 def references(case: Case) -> str | None:
@@ -78,13 +37,13 @@ def quotes(case: Case) -> str | None:
 def times(case: Case) -> str | None:
     for text in case.texts:
         stated = terms.times_in(text)
-        if outside := [time for time in stated if not case.clip.holds(time, _SLACK)]:
+        if outside := [time for time in stated if not case.clip.holds(time, _ROUNDING_SECONDS)]:
             return f"{outside[0]:g} s is outside the clip"
         about = [item for _, support in _claims(text, case) for item in support] or case.cited
-        if stray := [time for time in stated if not any(item.holds(time, _SLACK) for item in about)]:
+        if stray := [time for time in stated if not any(item.holds(time, _ROUNDING_SECONDS) for item in about)]:
             return f"nothing that it cites for this happens at {stray[0]:g} s"
         # "From A to B" also says when something starts and ends.
-        if len(stated) == 2 and not any(max(abs(i.start - stated[0]), abs(i.end - stated[1])) <= _EDGE for i in about):
+        if len(stated) == 2 and not any(_runs_between(item, *stated) for item in about):
             return f"nothing that it cites for this runs from {stated[0]:g} s to {stated[1]:g} s"
     return None
 
@@ -108,20 +67,24 @@ def claims(case: Case) -> str | None:
 def personal(case: Case) -> str | None:
     own = terms.unquoted(case.response)
     for item in case.cited:
-        own = own.replace(item.label.lower(), " ") if item.labelled_by == "corpus" else own
+        if item.labelled_by == "corpus":
+            own = own.replace(item.label.lower(), " ")
     match = terms.PERSONAL.search(own)
     return f"{match[0]!r} guesses at someone's age, gender, ethnicity or health" if match else None
 
 
 def giveaway(case: Case) -> str | None:
     record = case.record
-    asked, answer = terms.stems(record.instruction), terms.stems(record.answer or "") - {"look"}
-    if record.kind == "reactions" or re.search(r"\bor\b", terms.unquoted(record.instruction)) and case.given:
+    offers_choice = case.given and re.search(r"\bor\b", terms.unquoted(record.instruction))
+    if record.kind == "reactions" or offers_choice:
         return None
-    if record.label in terms.EMOTIONS and re.search(terms.EMOTIONS[record.label or ""], record.instruction.lower()):
+    if record.label in terms.EMOTIONS and re.search(terms.EMOTIONS[record.label], record.instruction.lower()):
         return f"the question already says {record.label!r}"
     is_yes_or_no = plain_words(record.answer or "")[:1] in (["yes"], ["no"])
-    return "every word of the answer is in the question" if answer and answer <= asked and not is_yes_or_no else None
+    answer = terms.stems(record.answer or "") - {"look"}
+    if answer and answer <= terms.stems(record.instruction) and not is_yes_or_no:
+        return "every word of the answer is in the question"
+    return None
 
 
 def modalities(case: Case) -> str | None:
@@ -133,7 +96,8 @@ def modalities(case: Case) -> str | None:
     return None
 
 
-CHECKS: list[Callable[[Case], str | None]] = [references, quotes, people, claims, times, personal, giveaway, modalities]
+def _runs_between(item: Evidence, start: float, end: float) -> bool:
+    return max(abs(item.start - start), abs(item.end - end)) <= _EDGE_SECONDS
 
 
 def _contains(text: str, part: str) -> bool:
@@ -148,18 +112,19 @@ def _claims(text: str, case: Case) -> Iterator[tuple[str, list[Evidence]]]:
 
     def fits(item: Evidence) -> bool:
         own_names = {item.place, item.speaker} - {None}
-        about_someone_else = bool(named and own_names and named.isdisjoint(own_names))
-        return not about_someone_else and (span is None or item.overlap(span) >= 0.5 * span.seconds - _SLACK)
+        if named and own_names and named.isdisjoint(own_names):
+            return False
+        return span is None or item.overlap(span) >= _SHARE_OF_STATED_SPAN * span.seconds - _ROUNDING_SECONDS
 
     for label in sorted(terms.labels_in(text)):
         support = [item for item in case.cited if label in terms.labels_of(item) and fits(item)]
-        if _HEDGED.search(own):
+        if _RUNNER_UP.search(own):
             support += [i for i in case.cited for share in i.distribution if label in terms.labels_in(share.label)]
         if label in terms.EMOTIONS and seen != heard:
             support = [item for item in support if item.modality in ("face" if seen else "voice", "scene")]
         yield label, support
     # A line that someone else's look is set against need not be theirs.
-    attributed = bool(re.search(r"\b(?:says|saying|said|words from)\b", own)) and not text.endswith("?")
+    attributed = bool(_ATTRIBUTION.search(own)) and not text.endswith("?")
     for quote in terms.quotes_in(text):
         matching = [item for item in case.cited if _contains(item.quote or "", quote)]
         yield quote, [item for item in matching if fits(item) or not (attributed or span)]

@@ -1,16 +1,33 @@
-"""The composer's words for each kind of evidence. Every wording of a phrase means the same."""
+"""The composer's words for each kind of evidence. Every wording of a phrase means the same.
 
-from collections.abc import Iterable
+The verifier takes every text here as the composer's own, and sends none of it to the entailment model.
+"""
 
-from gift.runtime.text import quoted, seconds
-from gift.schemas.types import Evidence, Timed
+from gift.schemas.labels import Absence, Emotion, FaceLabel, VoiceLabel
+from gift.schemas.types import Modality
 
-NOUNS = {"happy": "happiness", "sad": "sadness", "angry": "anger", "fearful": "fear"}
-NOUNS |= {"disgusted": "disgust", "surprised": "surprise"}
-CUE_NOUNS = {"smiling": "a smile", "brows raised": "raised brows", "brows lowered": "lowered brows"}
-CUE_NOUNS |= {"mouth open": "an open mouth"}
-PROSODY = {"higher": "higher in pitch", "lower": "lower in pitch"}
-PROSODY |= {label: label for label in ("louder", "quieter", "faster", "slower")}
+EMOTION_NOUNS: dict[str, str] = {
+    Emotion.HAPPY: "happiness",
+    Emotion.SAD: "sadness",
+    Emotion.ANGRY: "anger",
+    Emotion.FEARFUL: "fear",
+    Emotion.DISGUSTED: "disgust",
+    Emotion.SURPRISED: "surprise",
+}
+CUE_NOUNS: dict[str, str] = {
+    FaceLabel.SMILING: "a smile",
+    FaceLabel.BROWS_RAISED: "raised brows",
+    FaceLabel.BROWS_LOWERED: "lowered brows",
+    FaceLabel.MOUTH_OPEN: "an open mouth",
+}
+PROSODY: dict[str, str] = {
+    VoiceLabel.HIGHER: "higher in pitch",
+    VoiceLabel.LOWER: "lower in pitch",
+    VoiceLabel.LOUDER: "louder",
+    VoiceLabel.QUIETER: "quieter",
+    VoiceLabel.FASTER: "faster",
+    VoiceLabel.SLOWER: "slower",
+}
 
 WHEN = ["from {start} to {end}", "between {start} and {end}"]
 FACE = [
@@ -51,10 +68,13 @@ OVERALL = ["the overall {cue} shown is {label}", "taken together, the {cue} on s
 SETTING = ["the background shows {label}", "{label} can be seen in the background"]
 ACTION = ["someone appears to be {label}", "someone can be seen {label}"]
 PRESENCE = ["{who} is in view", "{who} can be seen"]
-ABSENCE = {"no face": ["no face can be made out in the picture"], "no speech": ["no speech can be heard"]}
+ABSENCE: dict[str, list[str]] = {
+    Absence.NO_FACE: ["no face can be made out in the picture"],
+    Absence.NO_SPEECH: ["no speech can be heard"],
+}
 
 WITH_CUES = ["The visible signs are these: {cues}.", "It shows in {cues}.", "What marks it is {cues}.", "Note {cues}."]
-NO_CUES = {
+NO_CUES: dict[Modality, list[str]] = {
     "face": [
         "This comes from the face as a whole, more than from any one feature.",
         "No single movement of the mouth or brows stands out.",
@@ -81,62 +101,4 @@ LABELLED = ["That is the label it was given.", "It was labelled so.", "This foll
 RATERS = ["Of the raters' votes, {shares}.", "The ratings divide as follows: {shares}.", "In the ratings, {shares}."]
 MEASURED = ["It is marked enough to notice.", "This is plain to tell.", "It stands out.", "It is distinct."]
 RUNNER_UP = ["It could also be taken as {label}.", "The next likeliest reading is {label}."]
-
-
-def article(word: str) -> str:
-    return f"{'an' if word[:1] in 'aeiou' else 'a'} {word}"
-
-
-def listed(items: list[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
-
-
-def sentence(text: str) -> str:
-    ended = text.rstrip('”"').endswith((".", "!", "?", "。", "！", "？"))
-    return f"{text[:1].upper()}{text[1:]}{'' if ended else '.'}"
-
-
-def between(span: Timed, wording: str = WHEN[0]) -> str:
-    return wording.format(start=seconds(span.start), end=seconds(span.end))
-
-
-def wordings(item: Evidence, who: str) -> list[str]:
-    """Clauses that state one piece of evidence, without its time."""
-    options = {
-        ("face", "emotion"): FACE,
-        ("face", "presence"): PRESENCE,
-        ("face", "head"): HEAD,
-        ("voice", "emotion"): VOICE,
-        ("voice", "turn"): TURN,
-        ("voice", "pause"): PAUSE,
-        ("words", "line"): LINE,
-        ("words", "key word"): KEY_WORD,
-        ("sound", "caption"): SOUND_CAPTION,
-        ("sound", "event"): SOUND,
-        ("scene", "setting"): SETTING,
-        ("scene", "action"): ACTION,
-        ("scene", "absence"): ABSENCE.get(item.label),
-    }.get((item.modality, item.cue))
-    cue = CUE_NOUNS.get(item.label) or PROSODY.get(item.label) or item.cue
-    if options is None and item.cue in ("emotion", "sentiment"):
-        options = {"words": WORDS if item.quote else OVERALL, "voice": VOICE, "face": FACE}.get(item.modality, OVERALL)
-    elif options is None:  # Cues, and whatever a user's own perceiver reports.
-        known = FACE_CUE if item.label in CUE_NOUNS else VOICE_CUE if item.label in PROSODY else None
-        options = known or ["the {cue} of {who} is {label}" if item.person else "the {cue} is {label}"]
-    quote = quoted(item.label if item.cue == "key word" else item.quote or "")
-    return [
-        text.format(who=who, label=item.label, a_label=article(item.label), cue=cue, quote=quote) for text in options
-    ]
-
-
-def has_several_speakers(evidence: Iterable[Evidence]) -> bool:
-    return len({item.speaker for item in evidence if item.speaker}) > 1
-
-
-def who(item: Evidence, *, by_sight: bool = True, several_speakers: bool = False) -> str:
-    """`by_sight` is off where the record is given no picture."""
-    if item.place and (by_sight or item.modality == "face"):
-        return item.place
-    if item.modality in ("face", "scene"):
-        return "the person"
-    return item.speaker if several_speakers and item.speaker else "someone" if several_speakers else "the speaker"
+GROUNDS = "The answer is a reading of the clip; what is observed is its context and may not settle it."

@@ -3,50 +3,50 @@
 import re
 
 from gift.runtime.text import plain_words
+from gift.schemas.labels import Emotion, FaceLabel, Sentiment, SoundEvent, VoiceLabel
 from gift.schemas.types import Evidence
 
-NO_FACE, NO_SPEECH = "no face", "no speech"
 # Each event, and how a caption or an AudioSet class spells it.
-EVENTS = {
-    "laughter": r"laugh|giggl|chuckl|snicker",
-    "applause": r"applau|clapping",
-    "cheering": r"cheering|cheers",
-    "crying": r"\bcry|\bcries|\bsob|whimper|\bwail",
-    "shouting": r"shout|yell|scream",
-    "music": r"music|singing|trumpet|piano|guitar",
-    "coughing": r"cough",
-    "running water": r"\bwater|\brain",
-    "barking": r"\bbark",
-    "knocking": r"\bknock",
-    "ringing": r"\bringing|\brings\b",
+EVENTS: dict[str, str] = {
+    SoundEvent.LAUGHTER: r"laugh|giggl|chuckl|snicker",
+    SoundEvent.APPLAUSE: r"applau|clapping",
+    SoundEvent.CHEERING: r"cheering|cheers",
+    SoundEvent.CRYING: r"\bcry|\bcries|\bsob|whimper|\bwail",
+    SoundEvent.SHOUTING: r"shout|yell|scream",
+    SoundEvent.MUSIC: r"music|singing|trumpet|piano|guitar",
+    SoundEvent.COUGHING: r"cough",
+    SoundEvent.RUNNING_WATER: r"\bwater|\brain",
+    SoundEvent.BARKING: r"\bbark",
+    SoundEvent.KNOCKING: r"\bknock",
+    SoundEvent.RINGING: r"\bringing|\brings\b",
 }
-EMOTIONS = {
-    "happy": r"\bhapp(?:y|i)|\bjoy|cheerful|delight|\bpleased|\bamuse|\bglad|enjoy",
-    "sad": r"\bsad|unhappy|sorrow|dejected|downcast|\bgrie[fv]|gloomy",
-    "angry": r"\bang(?:ry|ri|er)|furious|annoy|irritat|\brage",
-    "fearful": r"\bfear|afraid|\bscared|frighten|terrified|anxious|nervous",
-    "disgusted": r"disgust|revuls|repuls|distaste",
-    "surprised": r"surpris|astonish|startl|\bshock|amazed",
-    "neutral": r"neutral|\bcalm|impassive",
-    "positive": r"\bpositive",
-    "negative": r"\bnegative",
+EMOTIONS: dict[str, str] = {
+    Emotion.HAPPY: r"\bhapp(?:y|i)|\bjoy|cheerful|delight|\bpleased|\bamuse|\bglad|enjoy",
+    Emotion.SAD: r"\bsad|unhappy|sorrow|dejected|downcast|\bgrie[fv]|gloomy",
+    Emotion.ANGRY: r"\bang(?:ry|ri|er)|furious|annoy|irritat|\brage",
+    Emotion.FEARFUL: r"\bfear|afraid|\bscared|frighten|terrified|anxious|nervous",
+    Emotion.DISGUSTED: r"disgust|revuls|repuls|distaste",
+    Emotion.SURPRISED: r"surpris|astonish|startl|\bshock|amazed",
+    Emotion.NEUTRAL: r"neutral|\bcalm|impassive",
+    Sentiment.POSITIVE: r"\bpositive",
+    Sentiment.NEGATIVE: r"\bnegative",
 }
-CUES = {
-    "smiling": r"\bsmil|\bgrin",
-    "brows raised": r"raised (?:eye)?brows|brows (?:are )?raised|rais\w+ their (?:eye)?brows",
-    "brows lowered": r"lowered (?:eye)?brows|brows (?:are )?lowered|lower\w* their (?:eye)?brows|frown",
-    "mouth open": r"open mouth|mouth (?:is )?(?:wide )?open",
-    "head turned to the left": r"turned to the left",
-    "head turned to the right": r"turned to the right",
-    "higher": r"higher",
-    "lower": r"lower[- ](?:in )?pitch|pitch\w* (?:is )?lower",
-    "louder": r"louder",
-    "quieter": r"quieter",
-    "faster": r"faster",
-    "slower": r"slower",
-    "long pause": r"long pause",
+_CUES: dict[str, str] = {
+    FaceLabel.SMILING: r"\bsmil|\bgrin",
+    FaceLabel.BROWS_RAISED: r"raised (?:eye)?brows|brows (?:are )?raised|rais\w+ their (?:eye)?brows",
+    FaceLabel.BROWS_LOWERED: r"lowered (?:eye)?brows|brows (?:are )?lowered|lower\w* their (?:eye)?brows|frown",
+    FaceLabel.MOUTH_OPEN: r"open mouth|mouth (?:is )?(?:wide )?open",
+    FaceLabel.TURNED_LEFT: r"turned to the left",
+    FaceLabel.TURNED_RIGHT: r"turned to the right",
+    VoiceLabel.HIGHER: r"higher",
+    VoiceLabel.LOWER: r"lower[- ](?:in )?pitch|pitch\w* (?:is )?lower",
+    VoiceLabel.LOUDER: r"louder",
+    VoiceLabel.QUIETER: r"quieter",
+    VoiceLabel.FASTER: r"faster",
+    VoiceLabel.SLOWER: r"slower",
+    VoiceLabel.LONG_PAUSE: r"long pause",
 }
-_TERMS = {label: re.compile(pattern) for label, pattern in (EMOTIONS | EVENTS | CUES).items()}
+_TERMS = {label: re.compile(pattern) for label, pattern in (EMOTIONS | EVENTS | _CUES).items()}
 PERSON = re.compile(
     r"the person (?:on screen|on the (?:far )?(?:left|right)|in the middle|\d+% across and \d+% down the picture)"
     r"|the \w+ person from the left|speaker \d+"
@@ -66,6 +66,7 @@ _FILLER = (
     "person clip video say says said about has have had not no s"
 )
 FILLER = set(_FILLER.split())
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|ly|'s)$")
 
 
 def unquoted(text: str) -> str:
@@ -91,9 +92,11 @@ def people_in(text: str) -> set[str]:
 
 
 def times_in(text: str) -> list[float]:
-    return [float(plain) if plain else 60 * int(m) + float(s) for plain, m, s in TIME.findall(unquoted(text))]
+    """In seconds, whether written `75 s` or `1:15`."""
+    found = TIME.findall(unquoted(text))
+    return [float(plain) if plain else 60 * int(minutes) + float(seconds) for plain, minutes, seconds in found]
 
 
 def stems(text: str) -> set[str]:
     """Content words, without their commonest English endings."""
-    return {re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s|ly|'s)$", "", word) for word in plain_words(text) if word not in FILLER}
+    return {_ENDING.sub("", word) for word in plain_words(text) if word not in FILLER}

@@ -1,0 +1,39 @@
+"""Talking bares teeth and rounds lips. While someone may be talking, an expression must last, or show a smile."""
+
+from collections.abc import Sequence
+
+from gift.schemas.cues import Cue
+from gift.schemas.labels import Emotion
+from gift.schemas.types import Evidence
+
+_SHARE_SPENT_TALKING = 0.5
+_LEAST_SHARE_SMILING = 0.35
+_BRIEFEST_WHILE_TALKING = 1.5  # Seconds.
+
+
+def without_speech_movements(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """A smile goes with the happy expression that it was too brief to bear out."""
+    doubted = [item for item in evidence if _may_be_speech(item, evidence)]
+    doubted_happy = [item for item in doubted if item.label == Emotion.HAPPY]
+
+    def is_doubted_smile(item: Evidence) -> bool:
+        return item.cue == Cue.SMILE and any(
+            happy.person == item.person and happy.overlap(item) > 0 for happy in doubted_happy
+        )
+
+    return [item for item in evidence if item not in doubted and not is_doubted_smile(item)]
+
+
+def _may_be_speech(item: Evidence, evidence: Sequence[Evidence]) -> bool:
+    if item.modality != "face" or item.cue != Cue.EMOTION or item.label == Emotion.NEUTRAL:
+        return False
+
+    def seconds_with(cue: Cue, *people: str | None) -> float:
+        return sum(max(0, item.overlap(other)) for other in evidence if other.cue == cue and other.person in people)
+
+    # A turn that is tied to no face may be this one's.
+    if seconds_with(Cue.TURN, item.person, None) <= _SHARE_SPENT_TALKING * item.seconds:
+        return False
+    if item.label == Emotion.HAPPY:
+        return seconds_with(Cue.SMILE, item.person) < _LEAST_SHARE_SMILING * item.seconds
+    return item.seconds < _BRIEFEST_WHILE_TALKING

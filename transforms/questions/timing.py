@@ -1,0 +1,57 @@
+"""When expressions begin and change, and what is heard as they do."""
+
+import itertools
+from collections.abc import Iterator
+
+from gift.schemas.labels import Emotion, SoundEvent
+from gift.schemas.types import Evidence, Span
+from gift.transforms.questions.facts import BRIEFEST_EXPRESSION, Facts
+
+# Seconds.
+_QUICKEST_RESPONSE, _SLOWEST_RESPONSE = 0.2, 1.5
+_IN_VIEW_BEFORE_ONSET = 0.6
+_REPEAT_GAP = 1.5
+_CHANGE_GAP = 2.5
+_SHOWN_AFTER_ONSET = 1
+
+
+def trigger_of(facts: Facts, expression: Evidence) -> Evidence | None:
+    """The latest line or sound that is under way, or just over, as the expression begins."""
+    sounds = [sound for sound in facts.sounds if sound.label != SoundEvent.MUSIC]
+    near = [
+        item
+        for item in (*facts.lines, *sounds)
+        if item.start + _QUICKEST_RESPONSE <= expression.start <= item.end + _SLOWEST_RESPONSE
+    ]
+    return max(near, key=lambda item: item.start, default=None)
+
+
+def onsets(facts: Facts) -> list[Evidence]:
+    """Expressions that begin on a face already in view, rather than at a cut, and are not a repeat."""
+    seen_from = {face.person: face.start for face in facts.faces}
+    return [
+        item
+        for item in facts.expressions
+        if item.label != Emotion.NEUTRAL
+        and item.seconds >= BRIEFEST_EXPRESSION
+        and item.start >= seen_from.get(item.person, item.start) + _IN_VIEW_BEFORE_ONSET
+        and not any(_repeats(item, earlier) for earlier in facts.expressions)
+    ]
+
+
+def changes(facts: Facts) -> Iterator[tuple[Evidence, Evidence]]:
+    """Each expression with the different one that follows it on the same face."""
+    for person in dict.fromkeys(item.person for item in facts.expressions):
+        own = [item for item in facts.expressions if item.person == person and item.seconds >= BRIEFEST_EXPRESSION]
+        for before, after in itertools.pairwise(own):
+            if before.label != after.label and after.start - before.end < _CHANGE_GAP:
+                yield before, after
+
+
+def through_onset(start: float, expression: Evidence) -> Span:
+    return Span(start, expression.start + _SHOWN_AFTER_ONSET)
+
+
+def _repeats(item: Evidence, earlier: Evidence) -> bool:
+    is_alike = (earlier.person, earlier.label) == (item.person, item.label)
+    return is_alike and 0 <= item.start - earlier.end < _REPEAT_GAP
