@@ -10,12 +10,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from fitting import labelled
+from gift.schemas.labels import canonical_label
 from gift.transforms.perceive.head import Head, HeadCard
 
 HEADS = Path(__file__).resolve().parents[1] / "transforms" / "perceive" / "heads"
 PRECISION = 0.84  # Above the 80% that is promised, because new people score lower than cross-validation does.
-_MELD = {"anger": "angry", "joy": "happy", "sadness": "sad", "fear": "fearful"}
-_MELD |= {"disgust": "disgusted", "surprise": "surprised"}
+_INVERSE_STRENGTHS = (0.001, 0.003, 0.01, 0.03)
+_FOLDS = 4
+_FAMILIAR_PERCENTILE = 75
 
 
 def threshold_for(confidence: np.ndarray, right: np.ndarray, precision: float) -> float:
@@ -30,9 +32,9 @@ def fit(name: str, x: np.ndarray, labels: np.ndarray, groups: np.ndarray, **card
     mean, spread = x.mean(0), x.std(0) + 1e-6
     z = ((x - mean) / spread).astype(np.float32)
     trials = []
-    for strength in (0.001, 0.003, 0.01, 0.03):
-        model = LogisticRegression(C=strength, max_iter=300)
-        logits = cross_val_predict(model, z, y, groups=groups, cv=GroupKFold(4), method="decision_function")
+    for inverse_strength in _INVERSE_STRENGTHS:
+        model = LogisticRegression(C=inverse_strength, max_iter=300)
+        logits = cross_val_predict(model, z, y, groups=groups, cv=GroupKFold(_FOLDS), method="decision_function")
         best = minimize_scalar(
             lambda scale, logits=logits: -log_softmax(logits * scale, 1)[np.arange(len(y)), y].mean(), bounds=(0.1, 10)
         )
@@ -42,7 +44,7 @@ def fit(name: str, x: np.ndarray, labels: np.ndarray, groups: np.ndarray, **card
     threshold = threshold_for(confidence, right, PRECISION)
     model.fit(z, y)
     weight = model.coef_.T / spread[:, None] * scale
-    familiar = round(float(np.percentile((z**2).mean(1), 75)), 3)
+    familiar = round(float(np.percentile((z**2).mean(1), _FAMILIAR_PERCENTILE)), 3)
     head_card = HeadCard(labels=classes.tolist(), threshold=threshold, familiar_within=familiar, **card)
     Head(head_card, weight, model.intercept_ * scale - mean @ weight, mean, spread).save(HEADS / name)
     coverage = (confidence >= threshold).mean()
@@ -66,7 +68,8 @@ def fit_voice() -> None:
 
 
 def word_labels(data: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {"sentiment": data["sentiment"], "word-emotion": np.array([_MELD.get(x, x) for x in data["label"]])}
+    emotions = np.array([canonical_label(label) for label in data["label"]])
+    return {"sentiment": data["sentiment"], "word-emotion": emotions}
 
 
 def fit_words() -> None:

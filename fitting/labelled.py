@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from benchmarks.shared import scratch
 from gift.runtime import thread_pool
+from gift.schemas.labels import Emotion, canonical_label
 from gift.transforms.networks.face_mesh import FaceModels, Region, region_of
 from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.perceive.features import FaceFeatures, FaceView, VoiceFeatures
@@ -23,8 +24,16 @@ FACE_ENCODER = "google/siglip-base-patch16-224"
 VOICE_ENCODER = "openai/whisper-small"
 WORD_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FITTING_ACTORS = range(1, 13)
-_RAVDESS = ["neutral", "neutral", "happy", "sad", "angry", "fearful", "disgusted", "surprised"]
-_FER = {"fear": "fearful", "disgust": "disgusted", "surprise": "surprised"}
+_RAVDESS = [
+    Emotion.NEUTRAL,
+    Emotion.NEUTRAL,  # Its calm.
+    Emotion.HAPPY,
+    Emotion.SAD,
+    Emotion.ANGRY,
+    Emotion.FEARFUL,
+    Emotion.DISGUSTED,
+    Emotion.SURPRISED,
+]
 
 
 def _stored(name: str, rows: Callable[[], Iterator[dict]]) -> dict[str, np.ndarray]:
@@ -41,7 +50,7 @@ def fer_pictures(part: str) -> Iterator[tuple[np.ndarray, str]]:
             if member.isfile():
                 label = member.name.split("/")[-2]
                 data = np.frombuffer(archive.extractfile(member).read(), np.uint8)
-                yield cv2.imdecode(data, cv2.IMREAD_COLOR), _FER.get(label, label)
+                yield cv2.imdecode(data, cv2.IMREAD_COLOR), canonical_label(label)
 
 
 def faces(part: str) -> dict[str, np.ndarray]:
@@ -66,7 +75,7 @@ def faces(part: str) -> dict[str, np.ndarray]:
 def ravdess_files() -> Iterator[tuple[Path, str, int]]:
     for path in sorted((MEDIA / "ravdess").rglob("*.flac")):
         codes = [int(code) for code in path.stem.split("-")]
-        yield path, _RAVDESS[codes[2] - 1], codes[6]
+        yield path, _RAVDESS[codes[2] - 1].value, codes[6]
 
 
 def voices() -> dict[str, np.ndarray]:
@@ -101,8 +110,12 @@ def sentences(part: str) -> dict[str, np.ndarray]:
             lines = sorted(csv.DictReader(file), key=lambda line: len(line["Utterance"]))
         vectors = SentenceEncoder(WORD_ENCODER)([line["Utterance"] for line in lines])
         for line, x in zip(lines, vectors, strict=True):
-            yield {"x": x, "text": line["Utterance"], "label": line["Emotion"], "sentiment": line["Sentiment"]} | {
-                "dialogue": int(line["Dialogue_ID"])
+            yield {
+                "x": x,
+                "text": line["Utterance"],
+                "label": line["Emotion"],
+                "sentiment": line["Sentiment"],
+                "dialogue": int(line["Dialogue_ID"]),
             }
 
     return _stored(f"sentences-{part}", rows)

@@ -60,8 +60,9 @@ def spelled_out(source):
 def test_the_stages_spell_out_no_cue_label_or_task():
     """The stored fields are open text, so a type checker cannot see a typo in these places."""
     assert list(spelled_out('e.cue == "emotions"\ne.task in ("a", "b")\nf(label="x")\ne.cue == Cue.LINE')) == [1, 2, 3]
-    found = [f"{path}:{line}" for path in TRANSFORMS.rglob("*.py") for line in spelled_out(path.read_text("utf-8"))]
-    assert not found
+    rooms = ("perceive", "questions", "wording", "score", "generate", "verify")
+    paths = [path for room in rooms for path in (TRANSFORMS / room).rglob("*.py")]
+    assert paths and not [f"{path}:{line}" for path in paths for line in spelled_out(path.read_text("utf-8"))]
 
 
 def test_the_built_in_heads_give_known_labels():

@@ -1,12 +1,12 @@
 """Scene evidence: the setting and the action, from a small vision-language model."""
 
 import io
+import itertools
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
-from PIL import Image
-
+from gift.schemas.cues import Cue
 from gift.schemas.types import Evidence, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
@@ -17,14 +17,19 @@ from gift.transforms.perceive.perceiver import PerceiverStage
 from gift.transforms.settings import SceneSettings
 from gift.transforms.wording.terms import PERSONAL, labels_in
 
+if TYPE_CHECKING:
+    from gift.transforms.networks.language_model import LanguageModel
+
 _PROMPTS = {
-    "setting": ("Describe the background briefly.", "The background shows"),
-    "action": ("What is the person doing? Answer briefly.", "The person is"),
+    Cue.SETTING: ("Describe the background briefly.", "The background shows"),
+    Cue.ACTION: ("What is the person doing? Answer briefly.", "The person is"),
 }
 # A small model's first noun phrase is usually right, and what it adds to that is often invented.
 # So the reply stops there, and an addition has no say in the confidence either.
 _ELABORATIONS = ("with", "and", "that", "which", "while", "in front", "in the background")
 _MOST_TOKENS = 16
+_ACTION_REACH_SECONDS = 1  # On either side of the frame.
+_OPENINGS = {Cue.SETTING: re.compile(r"\w+ \w"), Cue.ACTION: re.compile(r"\w+ing\b")}
 _UNUSABLE = re.compile(r"\b(?:person|people|image|text|words?|wearing|blurr\w+)\b|[^a-z' -]")
 
 
@@ -41,7 +46,7 @@ class Scene(PerceiverStage):
     def revisions(self) -> dict[str, str]:
         return {"scene": revision(self.settings.model)}
 
-    def load(self) -> Any:
+    def load(self) -> "LanguageModel":
         from gift.transforms.networks.language_model import LanguageModel
 
         return LanguageModel(self.settings.model)
@@ -49,30 +54,39 @@ class Scene(PerceiverStage):
     def applies_to(self, clip: ClipView) -> bool:
         return clip.ref.media == "video" and bool(clip.timeline.frame_times)
 
-    def perceive(self, clip: ClipView, models: Any) -> Iterator[Evidence]:
+    def perceive(self, clip: ClipView, models: "LanguageModel") -> Iterator[Evidence]:
         """Reads the middle frame of the longest shot, and speaks for that shot alone."""
-        timeline = clip.timeline
-        edges = [clip.ref.start, *timeline.shots, clip.ref.end]
-        shot = max((Span(*pair) for pair in zip(edges, edges[1:], strict=False)), key=lambda span: span.seconds)
-        time, frame = min(
-            zip(timeline.frame_times, clip.frames, strict=True), key=lambda f: abs(2 * f[0] - shot.start - shot.end)
-        )
-        faces = clip.result("faces", Perceived).evidence if "faces" in self.needs else []
-        # Asked what a person does, the model invents one where there is none.
-        cues = ["setting", "action"] if any(face.holds(time) for face in faces) else ["setting"]
-        prompts, picture = [_PROMPTS[cue] for cue in cues], Image.open(io.BytesIO(frame))
+        from PIL import Image
+
+        edges = [clip.ref.start, *clip.timeline.shots, clip.ref.end]
+        shot = max(itertools.starmap(Span, itertools.pairwise(edges)), key=lambda span: span.seconds)
+        times = clip.timeline.frame_times
+        time = min(times, key=lambda time: abs(2 * time - shot.start - shot.end))
+        spans = {Cue.SETTING: shot}
+        if self._shows_a_face(clip, time):  # Asked what a person does, the model invents one where there is none.
+            start, end = time - _ACTION_REACH_SECONDS, time + _ACTION_REACH_SECONDS
+            spans[Cue.ACTION] = Span(max(shot.start, start), min(shot.end, end))
+        prompts = [_PROMPTS[cue] for cue in spans]
+        picture = Image.open(io.BytesIO(clip.frames[times.index(time)]))
         replies = models.reply(prompts, [picture], _MOST_TOKENS, stop=".,", stop_phrases=_ELABORATIONS)
-        for cue, reply in zip(cues, replies, strict=True):
-            label = reply.text
-            if reply.confidence >= self.settings.threshold and _is_usable(cue, label.lower()):
-                span = shot if cue == "setting" else Span(max(shot.start, time - 1), min(shot.end, time + 1))
-                origin, confidence = revision(self.settings.model), round(reply.confidence, 3)
+        for (cue, span), reply in zip(spans.items(), replies, strict=True):
+            if reply.confidence >= self.settings.threshold and _is_usable(cue, reply.text.lower()):
                 yield Evidence(
-                    span.start, span.end, modality="scene", cue=cue, label=label, confidence=confidence, origin=origin
+                    span.start,
+                    span.end,
+                    modality="scene",
+                    cue=cue,
+                    label=reply.text,
+                    confidence=round(reply.confidence, 3),
+                    origin=revision(self.settings.model),
                 )
 
+    def _shows_a_face(self, clip: ClipView, time: float) -> bool:
+        return "faces" in self.needs and any(item.holds(time) for item in clip.result("faces", Perceived).evidence)
 
-def _is_usable(cue: str, label: str) -> bool:
+
+def _is_usable(cue: Cue, label: str) -> bool:
     """Faces and sounds have their own perceivers, and nobody's age or gender is guessed."""
-    well_formed = re.match(r"\w+ing\b" if cue == "action" else r"\w+ \w", label)
-    return bool(well_formed) and not (_UNUSABLE.search(label) or PERSONAL.search(label) or labels_in(label))
+    if _UNUSABLE.search(label) or PERSONAL.search(label) or labels_in(label):
+        return False
+    return bool(_OPENINGS[cue].match(label))

@@ -1,9 +1,8 @@
-"""Words from sound: detected speech is packed into Whisper's 30-second windows."""
+"""Words from sound, by Whisper."""
 
-import math
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,13 @@ import numpy as np
 from gift.runtime.thread_pool import map_in_pool
 from gift.schemas.types import SAMPLE_RATE, Span, Word
 from gift.transforms.networks.whisper import Transcription, Whisper
+from gift.transforms.transcribe.windows import pack_windows, unpacked, window_sound
 
-_WINDOW = 29.5
-_KEPT_PAUSE = 1.0  # Shorter pauses stay in, as Whisper punctuates by them.
 _SURE_OF_LANGUAGE = 0.6
+_SECONDS_WORTH_RETRYING = 1
+_MOST_COMPRESSION = 2.6
+_LIKELY_NO_SPEECH = 0.6
+_LEAST_LOG_PROBABILITY, _LEAST_IF_NO_SPEECH = -1.2, -0.7
 
 
 class _Reading(NamedTuple):
@@ -23,8 +25,11 @@ class _Reading(NamedTuple):
     is_sure: bool
     words: list[Word]
 
-    def skipped(self) -> list[Span]:
-        return [p for p in self.pieces if p.seconds > 1 and not any(p.overlap(word) > 0 for word in self.words)]
+    def to_retry(self) -> list[Span]:
+        """Whisper can skip a piece, such as one that repeats another. Those get a window without the rest."""
+        wordless = [piece for piece in self.pieces if not any(piece.overlap(word) > 0 for word in self.words)]
+        skipped = [piece for piece in wordless if piece.seconds > _SECONDS_WORTH_RETRYING]
+        return skipped if self.words and len(skipped) < len(self.pieces) else []
 
 
 def recognise(
@@ -34,26 +39,31 @@ def recognise(
 
     def read(pieces: list[Span], code: str | None) -> _Reading:
         sound = window_sound(samples, pieces)
-        encoded, seconds = whisper.encode(sound), len(sound) / SAMPLE_RATE
-        code, sureness = (code, 1.0) if code else whisper.language(encoded)
-        heard = whisper.transcribe(encoded, seconds, code)
-        words = [_unpacked(word, pieces, speech) for word in heard.words] if _is_believable(heard) else []
-        return _Reading(pieces, code, sureness >= _SURE_OF_LANGUAGE, words)
+        encoded = whisper.encode(sound)
+        code, probability = (code, 1.0) if code else whisper.language(encoded)
+        transcription = whisper.transcribe(encoded, len(sound) / SAMPLE_RATE, code)
+        words = transcription.words if _is_believable(transcription) else []
+        placed = [unpacked(word, pieces, speech) for word in words]
+        return _Reading(pieces, code, probability >= _SURE_OF_LANGUAGE, placed)
 
     readings: list[_Reading] = []
     windows = pack_windows(samples, speech)
     while windows:
         fresh = map_in_pool(lambda pieces: read(pieces, language), windows)
-        # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
-        usual = _commonest(reading for reading in readings + fresh if reading.is_sure)
-        fresh = [r if r.is_sure or usual in (None, r.language) else read(r.pieces, usual) for r in fresh]
-        readings += fresh
-        # Whisper can skip a piece, such as one that repeats another. Skipped pieces get a window without the rest.
-        windows = [skipped for r in fresh if r.words and 0 < len(skipped := r.skipped()) < len(r.pieces)]
-    return sorted((word for r in readings for word in r.words), key=lambda word: word.start), _commonest(readings)
+        usual = _commonest_language(reading for reading in readings + fresh if reading.is_sure)
+        windows = []
+        for reading in fresh:
+            # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
+            if not reading.is_sure and usual not in (None, reading.language):
+                reading = read(reading.pieces, usual)
+            readings.append(reading)
+            if skipped := reading.to_retry():
+                windows.append(skipped)
+    words = [word for reading in readings for word in reading.words]
+    return sorted(words, key=lambda word: word.start), _commonest_language(readings)
 
 
-def _commonest(readings: Iterable[_Reading]) -> str | None:
+def _commonest_language(readings: Iterable[_Reading]) -> str | None:
     seconds: defaultdict[str, float] = defaultdict(float)
     for reading in readings:
         if reading.words:
@@ -61,52 +71,9 @@ def _commonest(readings: Iterable[_Reading]) -> str | None:
     return max(seconds, key=seconds.__getitem__, default=None)
 
 
-def window_sound(samples: np.ndarray, pieces: Sequence[Span]) -> np.ndarray:
-    return np.concatenate([samples[round(p.start * SAMPLE_RATE) : round(p.end * SAMPLE_RATE)] for p in pieces])
-
-
-def pack_windows(samples: np.ndarray, speech: Sequence[Span]) -> list[list[Span]]:
-    windows: list[list[Span]] = [[]]
-    for span in (piece for whole in speech for piece in _within_window(samples, whole)):
-        pieces = windows[-1]
-        joins = bool(pieces) and span.start - pieces[-1].end < _KEPT_PAUSE
-        extended = [*pieces[:-1], Span(pieces[-1].start, span.end)] if joins else [*pieces, span]
-        if sum(piece.seconds for piece in extended) <= _WINDOW:
-            windows[-1] = extended
-        else:
-            windows.append([span])
-    return [pieces for pieces in windows if pieces]
-
-
-def _within_window(samples: np.ndarray, span: Span) -> Iterator[Span]:
-    """Unbroken speech is cut at its quietest tenth of a second."""
-    start, tenth = span.start, SAMPLE_RATE // 10
-    while span.end - start > _WINDOW:
-        first = round((start + 20) * SAMPLE_RATE)
-        loudness = np.square(samples[first : first + 90 * tenth]).reshape(-1, tenth).sum(1)
-        cut = start + 20.05 + int(loudness.argmin()) / 10
-        yield Span(start, cut)
-        start = cut
-    yield Span(start, span.end)
-
-
-def _is_believable(heard: Transcription) -> bool:
+def _is_believable(transcription: Transcription) -> bool:
     """Whisper invents text where there is none; it then is unsure, or repeats itself."""
-    text = " ".join(word.text for word in heard.words).encode()
-    looping = len(text) > 2.6 * len(zlib.compress(text))
-    floor = -0.7 if heard.no_speech > 0.6 else -1.2
-    return any(sign.isalnum() for sign in text.decode()) and not looping and heard.log_probability > floor
-
-
-def _unpacked(word: Word, pieces: Sequence[Span], speech: Sequence[Span]) -> Word:
-    """The word at its place in the clip. Alignment gives a word the pause before it, so that is trimmed."""
-    anchor, offset = max(word.start, word.end - 0.1), 0.0
-    for piece in pieces:
-        if anchor < offset + piece.seconds or piece is pieces[-1]:
-            break
-        offset += piece.seconds
-    placed = Span(piece.start + word.start - offset, piece.start + word.end - offset)
-    voiced = max((span for span in speech if span.overlap(piece) > 0), key=lambda s: (s.overlap(placed), s.start))
-    start = min(max(placed.start, voiced.start, piece.start), voiced.end)
-    confidence = word.confidence if word.confidence and math.isfinite(word.confidence) else 0.0
-    return Word(start, max(start, min(placed.end, voiced.end)), word.text, None, round(confidence, 3))
+    text = " ".join(word.text for word in transcription.words)
+    is_looping = len(text.encode()) > _MOST_COMPRESSION * len(zlib.compress(text.encode()))
+    floor = _LEAST_IF_NO_SPEECH if transcription.no_speech > _LIKELY_NO_SPEECH else _LEAST_LOG_PROBABILITY
+    return any(sign.isalnum() for sign in text) and not is_looping and transcription.log_probability > floor

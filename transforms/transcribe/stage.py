@@ -17,8 +17,10 @@ from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings
 from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_words
-from gift.transforms.transcribe.recognise import pack_windows, recognise, window_sound
-from gift.transforms.transcribe.turns import as_utterance, group_utterances, name_speakers
+from gift.transforms.transcribe.recognise import recognise
+from gift.transforms.transcribe.speakers import name_speakers
+from gift.transforms.transcribe.utterances import as_utterance, group_utterances
+from gift.transforms.transcribe.windows import pack_windows, window_sound
 
 if TYPE_CHECKING:
     from gift.transforms.networks.speaker_encoder import SpeakerEncoder
