@@ -10,7 +10,7 @@ from gift.demo import demo_corpus
 from gift.pipelines.settings import Settings
 from gift.runtime import hub
 from gift.runtime.errors import SetupError
-from gift.schemas.types import Share, Span
+from gift.schemas.types import Evidence, Share, Span
 from gift.transforms.elements import Mouth, Perceived
 from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks import open_clip_loader
@@ -23,6 +23,7 @@ from gift.transforms.perceive.face_shape import Shape
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.lip_sync import speaking_face
+from gift.transforms.perceive.merge import merge_evidence
 from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
 from gift.transforms.perceive.scene import Scene
 from gift.transforms.perceive.sound_taggers import load_tagger
@@ -68,6 +69,28 @@ def test_a_brief_smile_is_kept_and_a_single_odd_reading_is_not():
         (1, 1.5, 1),
         (1.5, 2.5, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("emotion", "seconds", "smiling", "talker", "kept"),
+    [
+        ("angry", 1, 0, "person 1", set()),
+        ("angry", 1, 0, None, set()),
+        ("angry", 1, 0, "person 2", {"angry"}),
+        ("angry", 2, 0, "person 1", {"angry"}),
+        ("happy", 2, 0.5, "person 1", set()),
+        ("happy", 2, 1, "person 1", {"happy", "smiling"}),
+    ],
+)
+def test_a_talking_faces_expression_must_last_or_smile(emotion, seconds, smiling, talker, kept):
+    face = {"modality": "face", "person": "person 1", "origin": "test"}
+    evidence = [
+        Evidence(0, 5, modality="voice", cue="turn", label="speaking", person=talker, origin="test"),
+        Evidence(0, seconds, cue="emotion", label=emotion, **face),
+    ]
+    if smiling:
+        evidence.append(Evidence(0, smiling, cue="smile", label="smiling", **face))
+    assert {item.label for item in merge_evidence(evidence, [], Span(0, 5)) if item.modality == "face"} == kept
 
 
 def test_only_an_unchanged_frame_reuses_an_embedding():

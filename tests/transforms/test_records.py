@@ -10,6 +10,7 @@ from gift import Dataset
 from gift.auditing.findings import wording
 from gift.integrity import find_faults
 from gift.pipelines.plan import work_store
+from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Provenance, Reaction, Record, Span
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Question, Utterance, Verified
@@ -28,15 +29,18 @@ EVIDENCE = [
 ]
 
 
-def verdict(response, instruction="What happens?", entailment=0.0, **fields):
-    common = {"kind": "joint", "task": "t", "modalities": ["video", "text"], "evidence_ids": ["f", "g", "w"]}
+def judged(response, instruction="What happens?", entailment=0.0, **fields):
+    common = {"kind": "joint", "task": Task.WHY, "modalities": ["video", "text"], "evidence_ids": ["f", "g", "w"]}
     known = {"id": "r", "split": "train", "clip_id": "c", "provenance": Provenance("test", [])}
     record = Record(instruction=instruction, response=response, **known, **common | fields)
     case = Case(record, Span(0, 10), {item.id: item for item in EVIDENCE}, "Look. I won. Really! Go home.", [])
-    judged = verify_record(
+    return verify_record(
         case, Question(text=instruction, **common), lambda a, b: np.array([[entailment, 0]] * len(b)), 0.5
     )
-    return getattr(judged, "reason", None)
+
+
+def verdict(*texts, **fields):
+    return getattr(judged(*texts, **fields), "reason", None)
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,14 @@ def test_each_kind_of_error_is_caught(response, reason):
 
 def test_what_the_entailment_model_supports_is_kept():
     assert verdict(f"{LEFT} has won something.", entailment=0.9) is None
+
+
+def test_a_record_lists_its_checks_under_their_stored_names():
+    rules = ["references", "quotes", "people", "claims", "times", "personal", "giveaway", "modalities"]
+    kept = judged(f"{LEFT} has won something.", entailment=0.9)
+    assert [check.name for check in kept.checks] == ["schema", *rules, "entailment"]
+    refused = judged(f"{LEFT} looks angry.")
+    assert [(check.name, check.passed) for check in refused.checks[-2:]] == [("people", True), (refused.reason, False)]
 
 
 def test_giveaways_and_single_modalities_are_dropped():
@@ -149,7 +161,7 @@ def test_imported_questions(tmp_path):
 
 
 def test_only_training_hints_hold_the_answer():
-    question = Question(kind="joint", task="t", text="Who?", answer="Left.", modalities=[], evidence_ids=[])
+    question = Question(kind="joint", task=Task.WHY, text="Who?", answer="Left.", modalities=[], evidence_ids=[])
     assert [hint(question, split) for split in ("train", "validation", "test")] == ["Who? Left.", "Who?", "Who?"]
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gift.learning.evaluating import llm_judge
 from gift.runtime.chat import retry_after
 from gift.runtime.errors import SetupError
+from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence
 from gift.transforms.elements import Question
 from gift.transforms.engine.store import Store
@@ -30,7 +31,7 @@ def brief(text="How do they look?", quote="We won the cup.", frames=()):
         Evidence(0, 2, modality="words", cue="line", label="said", quote=quote, origin="t"),
     ]
     question = Question(
-        kind="joint", task="t", text=text, modalities=["video"], evidence_ids=[], answer="They look happy."
+        kind="joint", task=Task.DELIVERY, text=text, modalities=["video"], evidence_ids=[], answer="They look happy."
     )
     return Brief("clip", question, evidence, list(frames), True, False, "sources/s")
 
@@ -54,6 +55,7 @@ class Scripted(BaseHTTPRequestHandler):
         with server.lock:
             server.active += 1
             server.most = max(server.most, server.active)
+        server.together.wait()
         time.sleep(0.05)
         with server.lock:
             server.active -= 1
@@ -74,6 +76,7 @@ class Scripted(BaseHTTPRequestHandler):
 def mock():
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
         vars(server).update(requests=[], script=[], active=0, most=0, lock=threading.Lock())
+        server.together = threading.Barrier(1)
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -95,9 +98,10 @@ def test_a_reasoning_model_gets_the_parameters_that_it_takes(mock, tmp_path):
     assert set(mock.requests[-1][1]) == {"model", "messages", "response_format", "max_completion_tokens"}
 
 
-def test_concurrency_is_bounded(mock, tmp_path):
-    writer(mock.url, tmp_path, concurrency=3).write([brief(f"Question {number}?") for number in range(12)])
-    assert len(mock.requests) == 12 and mock.most <= 3
+def test_concurrency_is_reached_and_not_passed(mock, tmp_path):
+    mock.together = threading.Barrier(3, timeout=30)
+    writer(mock.url, tmp_path, concurrency=3, attempts=1).write([brief(f"Question {number}?") for number in range(12)])
+    assert len(mock.requests) == 12 and mock.most == 3
 
 
 def test_workers_share_the_token_budget(mock, tmp_path):
