@@ -1,5 +1,8 @@
-"""The corpus-wide choices: near copies, twins, label caps and composites."""
+"""The corpus-wide choices: twins, label caps and composites."""
 
+import random
+import subprocess
+import sys
 from collections import Counter, defaultdict
 
 from hypothesis import given
@@ -10,7 +13,10 @@ from gift import Dataset
 from gift.pipelines.plan import work_store
 from gift.pipelines.settings import Settings
 from gift.settings import resolve
-from gift.transforms.select.choosing import Candidate, cap_labels
+from gift.transforms.select import topics
+from gift.transforms.select.choosing import Candidate
+from gift.transforms.select.label_caps import cap_labels
+from gift.transforms.select.twins import pair_twins
 from tests.synthetic.datasets import finished, perceived_clip, shard_and_publish
 
 
@@ -24,6 +30,51 @@ def test_every_option_of_a_twin_group_is_right_once(synthetic):
         assert len({(twin.instruction, twin.split, tuple(twin.options)) for twin in twins}) == 1
         assert sorted(twin.answer_index for twin in twins) == list(range(len(twins[0].options)))
         assert all(twin.options[twin.answer_index] == twin.answer for twin in twins)
+
+
+def twin_groups(candidates, max_options=4):
+    groups = defaultdict(set)
+    for _, choice in pair_twins(candidates, max_options):
+        groups[choice.twin_group, tuple(choice.options)].add(choice.record_id)
+    return groups
+
+
+@given(st.lists(st.tuples(st.sampled_from("aaabbcde"), st.sampled_from("stuvw")), max_size=40), st.integers(2, 5))
+def test_twins_differ_in_answer_and_source_and_none_is_left_that_could_be_paired(records, max_options):
+    by_id = {str(at): Candidate(str(at), "c", source, label, label, 0) for at, (label, source) in enumerate(records)}
+    groups = twin_groups(list(by_id.values()), max_options)
+    assert groups == twin_groups(list(by_id.values())[::-1], max_options)
+    for (_, options), ids in groups.items():
+        members = [by_id.pop(record_id) for record_id in ids]
+        assert sorted(options) == sorted({member.answer for member in members})
+        assert 2 <= len({member.source_id for member in members}) == len(members) == len(options) <= max_options
+    assert all(a.label == b.label or a.source_id == b.source_id for a in by_id.values() for b in by_id.values())
+
+
+def test_free_answers_that_may_both_be_true_are_no_twins():
+    answers = ["He lost his keys.", "Her key broke.", "It rained."]
+    candidates = [Candidate(answer, "c", answer, None, answer, 0) for answer in answers]
+    assert not twin_groups(candidates[:2])
+    assert [len(ids) for ids in twin_groups(candidates).values()] == [2]
+
+
+def test_a_record_that_goes_disturbs_few_twin_groups():
+    labels = random.Random(0).choices("abcdefg", [5, 3, 2, 1, 1, 1, 1], k=1000)
+    candidates = [Candidate(str(at), "c", str(at), label, label, 0) for at, label in enumerate(labels)]
+    before = twin_groups(candidates).keys()
+    changed = [len(before - twin_groups(candidates[:at] + candidates[at + 1 :]).keys()) for at in range(10)]
+    assert len(before) > 200 and max(changed) <= 0.05 * len(before)
+
+
+def test_a_large_topic_is_cut_into_buckets_that_stay_as_it_grows():
+    members = [topics.Entrant(topics.Contest.TWINS, Candidate(str(at), "c", "s", "a", "a", 0)) for at in range(7000)]
+    fewer, more = ([bucket for bucket, _ in topics.into_buckets(("t", members[:size]))] for size in (5000, 7000))
+    assert fewer == more[:5000] and max(Counter(more).values()) <= 2000
+
+
+def test_the_stages_import_no_heavy_library():
+    code = "import sys, gift.transforms.select.stage; print(*{'PIL', 'cv2', 'scipy', 'torch', 'av'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
 
 
 def test_a_described_clip_is_hidden_among_two_others(synthetic):

@@ -7,7 +7,7 @@ import pickle
 import sqlite3
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,12 +29,12 @@ class Shuffler:
     def group(self, label: str, *pairs: beam.PCollection) -> beam.PCollection:
         """(text key, value) pairs of all the inputs, as (key, values)."""
         if self.folder is None:
-            merged = pairs | f"{label}.merge" >> beam.Flatten()
+            merged = _merged(label, pairs)
             typed = merged | f"{label}.type" >> beam.Map(lambda pair: pair).with_output_types(tuple[str, Any])
             return typed | label >> beam.GroupByKey()
         path = os.path.join(self.folder, f"{uuid.uuid4().hex}.sqlite")
         spilled = [part | f"{label}.spill{at}" >> beam.ParDo(_Spill(path)) for at, part in enumerate(pairs)]
-        done = spilled | f"{label}.merge" >> beam.Flatten() | f"{label}.wait" >> beam.GroupByKey()
+        done = _merged(label, spilled) | f"{label}.wait" >> beam.GroupByKey()
         return done | label >> beam.FlatMap(lambda _: _read_groups(path))
 
     def cogroup(self, label: str, left: beam.PCollection, right: beam.PCollection) -> beam.PCollection:
@@ -52,6 +52,11 @@ class Shuffler:
         # Not Reshuffle: on Flink, it left each source's clips with the worker that decoded them.
         keyed = elements | f"{label}.key" >> beam.Map(lambda element: (uuid.uuid4().hex[:4], element))
         return self.group(label, keyed) | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
+
+
+def _merged(label: str, parts: Sequence[beam.PCollection]) -> beam.PCollection:
+    """Each transform costs the local runner some milliseconds, even a Flatten of one."""
+    return parts[0] if len(parts) == 1 else parts | f"{label}.merge" >> beam.Flatten()
 
 
 def _on_side(pair: tuple[str, Any], side: int) -> tuple[str, Any]:

@@ -1,54 +1,91 @@
-"""A few bits that a re-encoded copy of a clip shares with its original."""
+"""The fingerprint stage: a few bits for each moment of a clip, which a copy shares however it was cut or encoded."""
 
-import io
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gift.transforms.clip import ClipView
 from gift.transforms.engine.stage import Stage
+from gift.transforms.select.features import MOMENTS_A_SECOND, picture_rows, sound_rows, strength
 
-_NEAR = 0.1  # Share of bits that may differ.
+_KEY_BITS = 32
+_MOTION_KEY_BITS = 16
+_WEAK_BITS = 2
+_LEAST_BITS_SET = 4  # A plainer key would gather unrelated clips.
+_PEAK_REACH = 2  # In moments, on either side.
+
+
+class Landmark(NamedTuple):
+    """A hash that a copy is likely to have bit for bit, so that it can be looked up."""
+
+    key: str
+    moment: int
+
+
+class Hashes(Struct, frozen=True):
+    """Packed signs of the rows of `features`. A still, in which nothing is heard and nothing moves, has one moment."""
+
+    moments: int
+    sound: bytes
+    motion: bytes
+    look: bytes
+    landmarks: list[Landmark]
+
+    @property
+    def is_still(self) -> bool:
+        return not any(self.sound) and not any(self.motion)
 
 
 class Fingerprint(Stage):
     name = "fingerprint"
-    needs = ("frames", "audio")
+    needs = ("timeline", "frames", "preview", "audio")
     thread_safe = True
 
-    def run(self, clip: ClipView, models: None) -> list[int]:
-        return fingerprint(clip.frames, clip.samples)
+    def run(self, clip: ClipView, models: None) -> Hashes:
+        moments = max(1, round(clip.ref.seconds * MOMENTS_A_SECOND))
+        return hashes_of(sound_rows(clip.samples, moments), *picture_rows(clip, moments))
 
 
-def fingerprint(frames: Sequence[bytes], samples: np.ndarray) -> list[int]:
-    """32-bit words: two for each of three frames, then two for how the loudness or the picture moves."""
-    bits = []
-    for frame in [frames[len(frames) * quarter // 4] for quarter in (1, 2, 3)] if frames else []:
-        grey = _thumbnail(frame, (9, 8))
-        bits.append((grey[:, 1:] > grey[:, :-1] + 2).ravel())
-    if samples.any() and len(samples) >= 650:
-        loudness = np.array([np.square(part).mean() for part in np.array_split(samples, 65)])
-        bits.append(loudness[1:] > 1.1 * loudness[:-1] + 1e-8)
-    elif len(frames) > 1:
-        change = _thumbnail(frames[len(frames) * 3 // 4], (8, 8)) - _thumbnail(frames[len(frames) // 4], (8, 8))
-        bits.append((change > 3).ravel())
-    return np.packbits(np.concatenate(bits)).view(">u4").tolist() if bits else []
+def hashes_of(sound: np.ndarray, motion: np.ndarray, look: np.ndarray) -> Hashes:
+    if sound.any() or motion.any():
+        # Coarse motion outlasts re-encoding, but is too common to be a key without the look.
+        seen = np.hstack([motion[:, :_MOTION_KEY_BITS], look[:, : _KEY_BITS - _MOTION_KEY_BITS]])
+        landmarks = _landmarks("sound", sound, _KEY_BITS) + _landmarks("motion", seen, _MOTION_KEY_BITS)
+    else:
+        middle = [len(look) // 2]
+        sound, motion, look = sound[middle], motion[middle], look[middle]
+        parts = look.reshape(-1, _KEY_BITS) > 0
+        landmarks = [Landmark(_key(f"look{at}", part), 0) for at, part in enumerate(parts) if _is_varied(part)]
+    return Hashes(len(sound), _signs(sound), _signs(motion), _signs(look), landmarks)
 
 
-def look_up_keys(words: Sequence[int], seconds: float) -> list[str]:
-    """Near copies very likely share one. Plain words, as from a black frame, would gather the whole corpus."""
-    return [f"{at}:{word:x}:{round(seconds)}" for at, word in enumerate(words) if 4 <= word.bit_count() <= 28]
+def _landmarks(sense: str, rows: np.ndarray, changing_bits: int) -> list[Landmark]:
+    """At the peaks of change, which a copy finds too. The weakest bits may flip there, so they are tried both ways."""
+    changes = rows[:, :changing_bits]
+    moments = {}
+    for peak in _peaks(strength(changes)):
+        bits = rows[peak] > 0
+        if _is_varied(bits):
+            moments[_key(sense, bits)] = peak
+            for weak in np.argsort(np.abs(changes[peak]))[:_WEAK_BITS]:
+                moments[_key(sense, bits ^ (np.arange(_KEY_BITS) == weak))] = peak
+    return [Landmark(key, moment) for key, moment in moments.items()]
 
 
-def are_near(one: Sequence[int], other: Sequence[int]) -> bool:
-    if len(one) != len(other) or not one:
-        return False
-    differing = [(a ^ b).bit_count() for a, b in zip(one, other, strict=True)]
-    # Two takes in one studio look alike, so the last words, which follow the sound, must agree by themselves.
-    return sum(differing) <= _NEAR * 32 * len(one) and sum(differing[-2:]) <= _NEAR * 64
+def _peaks(values: np.ndarray) -> list[int]:
+    around = sliding_window_view(np.pad(values, _PEAK_REACH), 2 * _PEAK_REACH + 1)
+    return np.flatnonzero((values > 0) & (values == around.max(axis=1))).tolist()
 
 
-def _thumbnail(jpeg: bytes, size: tuple[int, int]) -> np.ndarray:
-    from PIL import Image
+def _is_varied(bits: np.ndarray) -> bool:
+    return _LEAST_BITS_SET <= bits.sum() <= _KEY_BITS - _LEAST_BITS_SET
 
-    return np.asarray(Image.open(io.BytesIO(jpeg)).convert("L").resize(size, Image.Resampling.BOX), np.int16)
+
+def _key(sense: str, bits: np.ndarray) -> str:
+    return f"{sense} {_signs(bits).hex()}"
+
+
+def _signs(rows: np.ndarray) -> bytes:
+    return np.packbits(rows > 0).tobytes()
