@@ -1,10 +1,12 @@
 """The options after `--` that gift adds to Beam's, and those that it treats with care."""
 
 import argparse
+import functools
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from apache_beam.options.pipeline_options import PipelineOptions, TestOptions
+from apache_beam.options.pipeline_options import PipelineOptions, TestOptions, TypeOptions
 
 _KEY_FLAGS = ("--s3_access_key_id", "--s3_secret_access_key", "--s3_session_token")
 _STARTUP_PLUGIN = "gift.pipelines.runners.worker_startup"
@@ -19,6 +21,17 @@ class GiftOptions(PipelineOptions):
             action="append",
             help="VARIABLE=SOURCE: workers set the variable from a file of theirs, or from Google's Secret Manager.",
         )
+
+
+class LocalOptions(PipelineOptions):
+    """Beam asks for its type options hundreds of times, and would build a parser for each. A rerun feels that."""
+
+    @functools.cached_property
+    def _type_options(self) -> TypeOptions:
+        return super().view_as(TypeOptions)
+
+    def view_as(self, cls: Any) -> Any:
+        return self._type_options if cls is TypeOptions else super().view_as(cls)
 
 
 def without_keys(arguments: Sequence[str]) -> list[str]:

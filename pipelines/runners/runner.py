@@ -10,7 +10,7 @@ from apache_beam.options.pipeline_options import PipelineOptions, StandardOption
 from apache_beam.runners import PipelineRunner
 
 from gift.pipelines.runners.dataflow import dataflow_options
-from gift.pipelines.runners.options import GiftOptions, for_remote_workers
+from gift.pipelines.runners.options import GiftOptions, LocalOptions, for_remote_workers
 from gift.pipelines.runners.worker_secrets import load_secrets_here, secret_sources
 from gift.runtime import storage
 from gift.runtime.errors import UsageError
@@ -50,7 +50,7 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
         load_secrets_here(arguments)
         with tempfile.TemporaryDirectory(prefix="gift-") as folder:
             try:
-                yield Runner(_options(arguments), FnApiRunner(), Shuffler(folder))
+                yield Runner(LocalOptions(list(arguments), save_main_session=False), FnApiRunner(), Shuffler(folder))
             finally:
                 model_cache.release()
     elif chosen == "flink":
@@ -66,7 +66,7 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
 
 
 def _options(words: Sequence[str]) -> PipelineOptions:
-    return PipelineOptions(list(words), no_pipeline_type_check=True, save_main_session=False)
+    return PipelineOptions(list(words), save_main_session=False)
 
 
 def _runner_name(name: str | None, arguments: Sequence[str]) -> str:
