@@ -7,10 +7,10 @@ READY := .venv/.ready
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES
 
-.PHONY: help dataset train test test-fast test-flink check lint bench heads schemas screenshot lock
+.PHONY: help dataset train test test-fast test-buckets test-flink check lint bench heads schemas screenshot lock
 
 help: ## List the targets
-	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
+	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
 
 $(READY): requirements.txt pyproject.toml setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gift needs Python 3.11 or later: make PYTHON=python3.11")'
@@ -28,10 +28,13 @@ train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [
 		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
 
 test: $(READY) ## Run the tests; they fetch their models, ffmpeg, a voice and a browser
-	$(BIN)/pytest -m 'not flink' $(ARGS)
+	$(BIN)/pytest -m 'not flink and not buckets' $(ARGS)
 
 test-fast: $(READY) ## Run the tests that need no model
-	$(BIN)/pytest -m 'not flink and not models' $(ARGS)
+	$(BIN)/pytest -m 'not flink and not buckets and not models' $(ARGS)
+
+test-buckets: $(READY) ## Build, kill, resume, read and train, on an S3 server and a GCS emulator on loopback
+	$(BIN)/pytest -m buckets $(ARGS)
 
 test-flink: $(READY) ## Run the graph on Flink, from the built wheel, over a real S3 server; needs Java and Maven
 	$(BIN)/pytest -m flink $(ARGS)
