@@ -153,3 +153,9 @@ def test_a_dry_run_estimates_tokens_and_sends_nothing(built, again):
 def test_a_missing_model_stops_the_run_at_once(built, tmp_path):
     result = gift("build", built / "in", "--out", tmp_path, "--set", f"transcribe.model={tmp_path}/none")
     assert result.exit_code == 1 and "no model at" in result.output and not any(tmp_path.glob("work/sources/*"))
+
+
+def test_a_job_request_cannot_include_training(tmp_path):
+    result = gift("build", "gs://a/b", "--out", "gs://a/c", "--until", "train", "--job-request", tmp_path / "job.json")
+    assert result.exit_code == 2 and "Training is not part of the job" in result.output
+    assert not (tmp_path / "job.json").exists()

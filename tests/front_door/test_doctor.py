@@ -13,7 +13,7 @@ def doctor(tmp_path, *flags, **environment):
 
 def test_it_names_missing_models_and_fetches_nothing(tmp_path):
     code, found = doctor(tmp_path)
-    assert code == 0 and found["transcribe"][0] == found["faces"][0] == "missing"
+    assert code == 0 and found["transcribe"][0] == found["faces"][0] == found["verify"][0] == "missing"
     assert found["transcribe"][1] == "openai/whisper-small; the first build fetches it, or `gift doctor --fetch`"
     assert not [*tmp_path.glob("cache/hub/*/*"), *tmp_path.glob("cache/wheels/*/*")]
 

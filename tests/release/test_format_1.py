@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import torch
 import transformers
@@ -18,7 +19,10 @@ from gift.model.questions import record_example
 from gift.model.settings import PRESETS, TRAINING_STAGES
 from gift.model.trained import load_vegas
 from gift.review.ledger import Ledger
+from gift.review.standing import Standing
 from gift.runtime.pretrained import load_config, load_preprocessor
+from gift.schemas.arrow import arrow_schema
+from tests.making import gift_json
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -31,6 +35,63 @@ def test_a_format_1_dataset_and_its_reviews_open():
     }
     assert verdicts == {name: decision.verdict for name, decision in Ledger(FORMAT_1).decisions.items()}
     assert sorted(verdicts.values()) == ["accepted", "edited", "rejected"]
+
+
+def test_migrating_invents_nothing():
+    dataset = gift.Dataset(FORMAT_1)
+    stored = [row for shard in dataset.shards("clips") for row in pq.read_table(FORMAT_1 / shard.path).to_pylist()]
+    for old, clip in zip(stored, dataset.clips(), strict=True):
+        assert (clip.people, clip.turns, clip.shots) == (None, None, None) and clip == dataset.clip(clip.clip_id)
+        assert [item.person for item in clip.evidence] == [item["person"] for item in old["evidence"]]
+        assert {item.toward for item in clip.evidence} == {word.person for word in clip.words} == {None}
+    assert {record.steps for record in dataset.records()} == {None} and dataset.manifest.engine is None
+    assert not Standing(dataset).pending and not Standing(dataset).unplaced
+
+
+def test_a_format_1_dataset_is_exported_and_changed_whole(tmp_path):
+    out = shutil.copytree(FORMAT_1, tmp_path / "dataset")
+    before = gift.Dataset(FORMAT_1)
+    assert gift.export(out, "jsonl", tmp_path / "export") == before.count()
+    gone, *others = before.clips()
+    gift.forget(out, gone.source_id)
+    after = gift.Dataset(out)
+    assert after.manifest.format_version == 2 and not list(find_faults(after))
+    assert sorted(after.clips(), key=repr) == sorted(others, key=repr)
+    assert all(pq.read_schema(out / shard.path) == arrow_schema(shard.table) for shard in after.manifest.files)
+
+
+@pytest.fixture
+def work_folder(tmp_path):
+    folder = shutil.copytree(FORMAT_1.with_name("format-1-work"), tmp_path / "data")
+    plan = folder / "out/work/plan.json"
+    plan.write_text(plan.read_text().replace('"/data', f'"{folder}'))
+    return folder
+
+
+def assert_reviewed(out, rejected_question):
+    dataset = gift.Dataset(out)
+    kept = {record.instruction: record for record in dataset.records()}
+    assert [record.instruction for record in dataset.rejected() if record.reason == "review"] == [rejected_question]
+    assert kept["What is on the screen?"].review.verdict == "accepted"
+    assert kept["Why are they cross?"].response == "Nobody had told them."
+    assert not list(find_faults(dataset))
+
+
+@pytest.mark.models
+def test_a_format_1_work_folder_goes_on_and_its_decisions_follow_a_mended_question(work_folder):
+    questions, log = work_folder / "questions.csv", work_folder / "out/reviews.jsonl"
+    questions.write_text(questions.read_text().replace("When do they leave?", "When do they all leave?"))
+    logged = log.read_bytes()
+    decisions = gift_json("shard", "--out", work_folder / "out")["decisions"]
+    assert (decisions["applied"], decisions["unplaced"]) == (3, 0) and log.read_bytes() == logged
+    assert_reviewed(work_folder / "out", "When do they all leave?")
+
+
+def test_format_1_decisions_are_applied_without_the_videos(work_folder):
+    shutil.rmtree(work_folder / "videos")
+    assert gift_json("shard", "--out", work_folder / "out")["decisions"]["applied"] == 3
+    assert_reviewed(work_folder / "out", "When do they leave?")
+    assert "<td>transcribe" in (work_folder / "out/report/index.html").read_text()
 
 
 def miniature_backbone(folder):

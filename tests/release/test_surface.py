@@ -1,6 +1,7 @@
 """A program written against the release at 4b6b8fe keeps working."""
 
 import json
+import shutil
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -113,12 +114,20 @@ def test_a_settings_file_with_every_key_and_a_users_perceivers_build(folder):
 
 
 @pytest.mark.models
-def test_custom_prompts_reach_the_model(folder):
+def test_custom_prompts_reach_the_model_and_an_edit_rebuilds(folder):
+    prompts = shutil.copytree(RELEASE / "prompts", folder / "prompts")
     with ThreadingHTTPServer(("127.0.0.1", 0), _Endpoint) as server:
-        server.requests = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        settings = {"generate.writer": "endpoint", "generate.prompts": str(RELEASE / "prompts")}
-        build(folder, settings | {"endpoint.url": f"http://127.0.0.1:{server.server_port}/v1"})
+        settings = {"generate.writer": "endpoint", "generate.prompts": str(prompts)}
+        settings["endpoint.url"] = f"http://127.0.0.1:{server.server_port}/v1"
+
+        def instructions_sent():
+            server.requests = []
+            build(folder, settings)
+            return " ".join(request["messages"][0]["content"] for request in server.requests)
+
+        first = instructions_sent()
+        (prompts / "answer.txt").write_text((prompts / "answer.txt").read_text() + " Be kind.")
+        second = instructions_sent()
         server.shutdown()
-    instructions = " ".join(request["messages"][0]["content"] for request in server.requests)
-    assert "for a classroom" in instructions and "Use short words." in instructions
+    assert "for a classroom" in first and "Use short words." in first and "Be kind." in second
