@@ -69,7 +69,7 @@ class Dataset:
             raise GiftError(f"{self.location} has no clip {clip_id}.")
         path, group, row = self._clip_places[clip_id]
         with self.open(path) as file:
-            stored = pq.ParquetFile(file).read_row_group(group, columns).slice(row, 1)
+            stored = _parquet(file).read_row_group(group, columns, use_threads=False).slice(row, 1)
         return migrate_rows(stored, "clips", columns).to_pylist()[0]
 
     def failures(self) -> Iterator[Failure]:
@@ -82,9 +82,9 @@ class Dataset:
         for shard in shards:
             with self.open(shard.path) as file:
                 try:
-                    parquet = pq.ParquetFile(file)
+                    parquet = _parquet(file)
                     for group in range(parquet.num_row_groups):
-                        stored = parquet.read_row_group(group, columns)
+                        stored = parquet.read_row_group(group, columns, use_threads=False)
                         yield from migrate_rows(stored, shard.table, columns).to_pylist()
                 except (pa.ArrowInvalid, OSError) as error:
                     raise GiftError(f"{self.location}/{shard.path} is damaged: {error}") from error
@@ -92,7 +92,7 @@ class Dataset:
     def table(self, shard: Shard) -> pa.Table:
         """A whole shard, in the present format."""
         with self.open(shard.path) as file:
-            return migrate_rows(pq.read_table(file), shard.table)
+            return migrate_rows(_parquet(file).read(use_threads=False), shard.table)
 
     def open(self, path: str) -> BinaryIO:
         try:
@@ -113,9 +113,9 @@ class Dataset:
         places = {}
         for shard in self.shards("clips"):
             with self.open(shard.path) as file:
-                parquet = pq.ParquetFile(file)
+                parquet = _parquet(file)
                 for group in range(parquet.num_row_groups):
-                    ids = parquet.read_row_group(group, ["clip_id"]).column(0).to_pylist()
+                    ids = parquet.read_row_group(group, ["clip_id"], use_threads=False).column(0).to_pylist()
                     places.update({clip_id: (shard.path, group, row) for row, clip_id in enumerate(ids)})
         return places
 
@@ -138,3 +138,8 @@ class Dataset:
 def _require_known(what: str, name: str | None, known: Sequence[str]) -> None:
     if name is not None and name not in known:
         raise UsageError(f"There is no {what} {name!r}; the {what}s are {', '.join(known)}.")
+
+
+def _parquet(file: BinaryIO) -> pq.ParquetFile:
+    """Read it without threads too: one of Arrow's that lets go of a Python file as Python exits aborts the process."""
+    return pq.ParquetFile(file, pre_buffer=False)

@@ -1,7 +1,9 @@
 """Builds over object stores, and over storage that fails."""
 
 import errno
+import io
 import shutil
+import threading
 
 import pytest
 
@@ -29,6 +31,21 @@ def test_a_dataset_in_a_bucket_is_the_same_as_on_disk(s3, tmp_path):
     assert remote.manifest == local.manifest and not list(find_faults(remote)) and not list(remote.failures())
     forget(made, "clip-0.mp4")
     assert Dataset(made).count("clips") == 1
+
+
+def test_a_datasets_files_never_reach_arrows_threads(synthetic, monkeypatch):
+    """Where they did, a command that had finished its work would now and then abort as it exited."""
+    readers = set()
+
+    class Watched(io.FileIO):
+        def read(self, *size):
+            readers.add(threading.get_ident())
+            return super().read(*size)
+
+    monkeypatch.setattr(storage, "open_file", Watched)
+    dataset = Dataset(synthetic)
+    assert dataset.clip(next(dataset.records()).clip_id) and dataset.table(dataset.shards("clips")[0]).num_rows
+    assert readers == {threading.get_ident()}
 
 
 def test_one_run_at_a_time_holds_a_bucket(bucket):
