@@ -40,6 +40,7 @@ _TIMED_FILES = ("lecture-1.mp4", "sitcom-scene.mp4", "split-screen-interview.mp4
 
 class Clip(NamedTuple):
     ref: ClipRef
+    keys: set[str]
     release_words: list[int]
 
 
@@ -66,6 +67,8 @@ class Finder:
         return self._clip(Decoded([0.0], [jpeg], None), 0.0, 0.0)
 
     def leaks(self, held_out: Sequence[Clip], training: Sequence[Clip]) -> bool:
+        if _keys(held_out).isdisjoint(_keys(training)):  # As most pairs are, and then nothing more happens.
+            return False
         groups = defaultdict(list)
         refs = [replace(clip.ref, split="test") for clip in held_out] + [clip.ref for clip in training]
         for ref in refs:
@@ -89,7 +92,12 @@ class Finder:
         parts = store_parts(decoded, self._store, {part: f"{name}-{part}" for part in MEDIA_PARTS})
         ref = ClipRef(start, end, clip_id=name, source_id=name, media="video", uri=name, split="train", results=parts)
         words = self._release["fingerprint"](decoded.frames, ClipView(ref, self._store).samples)
-        return Clip(self._stage(ref), words)
+        ref = self._stage(ref)
+        return Clip(ref, {key for key, _ in copies.sightings(ref, self._store)}, words)
+
+
+def _keys(clips: Iterable[Clip]) -> set[str]:
+    return set().union(*(clip.keys for clip in clips))
 
 
 Pair = tuple[Sequence[Clip], Sequence[Clip]]

@@ -104,6 +104,12 @@ def test_a_smaller_copy_with_other_cuts_does_not_leak(corpus, trim, sound):
     assert corpus.reasons(original, copy) == [[None] * len(original), ["split_leak"] * len(copy)]
 
 
+def test_a_brief_sound_amid_silence_is_enough_for_a_copy(corpus):
+    burst = "-vn -af atrim=0:0.5,adelay=1000,apad -t 3"
+    one, other = (corpus.clips(corpus.cut(f"{burst} -b:a {rate}")) for rate in ("64k", "32k"))
+    assert sorted(corpus.reasons(one, other), key=str) == [["duplicate"], [None]]
+
+
 @pytest.mark.parametrize("lacking", ["-an", "-vn"])
 def test_a_copy_that_lacks_sound_or_pictures_gives_way(corpus, lacking):
     whole, part = (corpus.clips(corpus.cut(f"-t 8 {options}")) for options in ("", lacking))

@@ -1,10 +1,13 @@
 """The corpus-wide choices: twins, label caps and composites."""
 
 import random
+import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
 
+import apache_beam as beam
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -13,10 +16,13 @@ from gift import Dataset
 from gift.pipelines.plan import work_store
 from gift.pipelines.settings import Settings
 from gift.settings import resolve
+from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.select import topics
-from gift.transforms.select.choosing import Candidate
+from gift.transforms.select.choosing import Candidate, Choice
 from gift.transforms.select.label_caps import cap_labels
+from gift.transforms.select.stage import Select
 from gift.transforms.select.twins import pair_twins
+from gift.transforms.settings import SelectSettings
 from tests.synthetic.datasets import finished, perceived_clip, shard_and_publish
 
 
@@ -103,6 +109,21 @@ def test_a_near_copy_in_another_split_is_dropped(tmp_path):
         copy.clip_id
     }
     assert copy.clip_id not in {record.clip_id for record in Dataset(tmp_path).records()}
+
+
+def test_beams_own_shuffle_gives_the_choices_that_the_local_one_does(tmp_path):
+    store = work_store(str(tmp_path))
+    refs = [finished(perceived_clip(number, store, light=True), store) for number in range(8)]
+    refs.append(replace(refs[0], source_id="f" * 20, clip_id="copy"))
+    chosen = []
+    for shuffler in (Shuffler(str(tmp_path)), Shuffler()):
+        with beam.Pipeline(FnApiRunner()) as pipeline:
+            selected = pipeline | beam.Create(refs) | Select(SelectSettings(), lambda ref: (), store, shuffler)
+            _ = selected | beam.Map(lambda clip: store.put(f"chosen/{clip.ref.clip_id}", clip.choices))
+        chosen.append([choice for ref in refs for choice in store.get(f"chosen/{ref.clip_id}", list[Choice])])
+        shutil.rmtree(store.uri("chosen"))
+    assert chosen[0] == chosen[1]
+    assert any(choice.twin_group for choice in chosen[0]) and any(choice.reason == "duplicate" for choice in chosen[0])
 
 
 def test_the_dataset_is_the_same_in_any_order_and_shards_follow_their_size(tmp_path):

@@ -17,6 +17,7 @@ SOUND_BITS, MOTION_BITS, LOOK_BITS = 32, 32, 128
 
 _WINDOW = 2048
 _WINDOWS_AT_ONCE = 500
+_EDGE = 3  # Moments whose window reaches beyond the clip, and would hear its cut as an event.
 _LOWEST_HZ, _HIGHEST_HZ = 200, 3500
 _QUIETEST_POWER = 1e-8  # Of a band, where full scale is 1.
 _MASKED_SHARE = 1e-3  # A codec does not keep a band this far below the loudest.
@@ -35,7 +36,8 @@ def sound_rows(samples: np.ndarray, moments: int) -> np.ndarray:
     """How the slope between neighbouring bands of the spectrum changes, after Haitsma and Kalker."""
     if not samples.any():
         return np.zeros((moments, SOUND_BITS))
-    power = _band_power(samples, moments)
+    edge = min(_EDGE, (moments - 1) // 2)
+    power = _band_power(samples, moments)[np.arange(moments).clip(edge, moments - 1 - edge)]
     floor = _QUIETEST_POWER + _MASKED_SHARE * power.max(axis=1, keepdims=True)
     slopes = np.diff(np.log(power + floor), axis=1)
     change = np.diff(_smoothed(slopes, _SOUND_SPREAD), axis=0, prepend=np.nan)

@@ -37,6 +37,10 @@ class Hashes(Struct, frozen=True):
     def is_still(self) -> bool:
         return not any(self.sound) and not any(self.motion)
 
+    def bits(self, signs: bytes) -> np.ndarray:
+        """[moments, bits] of one of the three."""
+        return np.unpackbits(np.frombuffer(signs, np.uint8).reshape(self.moments, -1), axis=1)
+
 
 class Fingerprint(Stage):
     name = "fingerprint"
@@ -56,8 +60,7 @@ def hashes_of(sound: np.ndarray, motion: np.ndarray, look: np.ndarray) -> Hashes
     else:
         middle = [len(look) // 2]
         sound, motion, look = sound[middle], motion[middle], look[middle]
-        parts = look.reshape(-1, _KEY_BITS) > 0
-        landmarks = [Landmark(_key(f"look{at}", part), 0) for at, part in enumerate(parts) if _is_varied(part)]
+        landmarks = _still_landmarks(look[0] > 0)
     return Hashes(len(sound), _signs(sound), _signs(motion), _signs(look), landmarks)
 
 
@@ -72,6 +75,12 @@ def _landmarks(sense: str, rows: np.ndarray, changing_bits: int) -> list[Landmar
             for weak in np.argsort(np.abs(changes[peak]))[:_WEAK_BITS]:
                 moments[_key(sense, bits ^ (np.arange(_KEY_BITS) == weak))] = peak
     return [Landmark(key, moment) for key, moment in moments.items()]
+
+
+def _still_landmarks(bits: np.ndarray) -> list[Landmark]:
+    """The bits are dealt into keys in two ways, so that a few flipped ones leave some key whole."""
+    parts = [*bits.reshape(-1, _KEY_BITS), *bits.reshape(_KEY_BITS, -1).T]
+    return [Landmark(_key(f"look{at}", part), 0) for at, part in enumerate(parts) if _is_varied(part)]
 
 
 def _peaks(values: np.ndarray) -> list[int]:

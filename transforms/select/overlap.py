@@ -1,27 +1,17 @@
 """Which moments of a clip are also in another, once the two are lined up."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from gift.transforms.select.fingerprint import Hashes
 
 # The shares of bits that may differ. benchmarks/near_copies.py measures them.
-_SOUND_ERRORS = 0.2
-_MOTION_ERRORS = 0.2
+_ERRORS = 0.2
 _LOOK_ERRORS = 0.25
 _STILL_ERRORS = 0.06
 _RUN = 35  # So many moments must agree in a row, not counting those with nothing to go by.
-_RUN_IN_SHORT_CLIPS = 0.8  # Of the longer one.
-
-
-class _Bits(NamedTuple):
-    """[moments, bits] each."""
-
-    sound: np.ndarray
-    motion: np.ndarray
-    look: np.ndarray
+_NEARLY_ALL = 0.8
 
 
 def shared_moments(own: Hashes, other: Hashes, offset: int) -> np.ndarray:
@@ -31,48 +21,45 @@ def shared_moments(own: Hashes, other: Hashes, offset: int) -> np.ndarray:
     """
     if own.is_still or other.is_still:
         return np.full(own.moments, own.is_still and other.is_still and _are_one_picture(own, other))
+    sound = _Comparison(own.bits(own.sound), other.bits(other.sound), offset)
+    motion = _Comparison(own.bits(own.motion), other.bits(other.motion), offset)
+    look = _Comparison(own.bits(own.look), other.bits(other.look), offset)
     shared = np.zeros(own.moments, bool)
-    first, last = max(0, -offset), min(own.moments, other.moments - offset)
-    ours, theirs = _bits(own, first, last), _bits(other, first + offset, last + offset)
-    run = min(_RUN, math.ceil(_RUN_IN_SHORT_CLIPS * max(own.moments, other.moments)))
-    compared, errors = _errors(ours.sound, theirs.sound)
-    limit = _SOUND_ERRORS
-    if len(compared) < run:
-        compared, errors = _errors(ours.motion, theirs.motion)
-        limit = _MOTION_ERRORS
-    if len(compared) < run:
-        return shared
-    agrees = _running_mean(errors, run) <= limit
-    if any(own.look) and any(other.look):
-        agrees &= _running_mean((ours.look != theirs.look).mean(axis=1)[compared], run) <= _LOOK_ERRORS
-    for start in np.flatnonzero(agrees):
-        shared[first + compared[start] : first + compared[start + run - 1] + 1] = True
+    # Where too little happens in either clip for a full run, nearly all that does happen must agree.
+    for sense, run in [(sound, _RUN), (motion, _RUN), (sound, sound.nearly_all), (motion, motion.nearly_all)]:
+        moments = sense.moments
+        if len(moments) >= run:
+            agrees = _running_mean(sense.errors[moments], run) <= _ERRORS
+            if any(own.look) and any(other.look):
+                agrees &= _running_mean(look.errors[moments], run) <= _LOOK_ERRORS
+            for start in np.flatnonzero(agrees):
+                shared[moments[start] : moments[start + run - 1] + 1] = True
+            break
     return shared
 
 
 def copied_share(own: Hashes, shared: np.ndarray) -> float:
     """Of the moments in which something is heard or moves."""
-    bits = _bits(own, 0, own.moments)
-    eventful = bits.sound.any(axis=1) | bits.motion.any(axis=1) | own.is_still
+    eventful = own.bits(own.sound).any(axis=1) | own.bits(own.motion).any(axis=1) | own.is_still
     return float(shared[eventful].mean())
 
 
+class _Comparison:
+    """One sense of two clips, by the first one's clock."""
+
+    def __init__(self, ours: np.ndarray, theirs: np.ndarray, offset: int) -> None:
+        first, last = max(0, -offset), min(len(ours), len(theirs) - offset)
+        lined_up = np.zeros_like(ours)
+        lined_up[first:last] = theirs[first + offset : last + offset]
+        self.errors = (ours != lined_up).mean(axis=1)
+        self.moments = np.flatnonzero(ours.any(axis=1) & lined_up.any(axis=1))  # Those at which neither is blank.
+        most_eventful = max(ours.any(axis=1).sum(), theirs.any(axis=1).sum())
+        self.nearly_all = max(1, math.ceil(_NEARLY_ALL * most_eventful))
+
+
 def _are_one_picture(own: Hashes, other: Hashes) -> bool:
-    compared, errors = _errors(_bits(own, 0, 1).look, _bits(other, 0, 1).look)
-    return len(compared) > 0 and errors[0] <= _STILL_ERRORS
-
-
-def _bits(hashes: Hashes, first: int, last: int) -> _Bits:
-    def unpacked(signs: bytes) -> np.ndarray:
-        return np.unpackbits(np.frombuffer(signs, np.uint8).reshape(hashes.moments, -1)[first:last], axis=1)
-
-    return _Bits(unpacked(hashes.sound), unpacked(hashes.motion), unpacked(hashes.look))
-
-
-def _errors(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The moments at which neither is blank, and the share of the bits that differ at each."""
-    compared = np.flatnonzero(ours.any(axis=1) & theirs.any(axis=1))
-    return compared, (ours[compared] != theirs[compared]).mean(axis=1)
+    look = _Comparison(own.bits(own.look), other.bits(other.look), 0)
+    return len(look.moments) > 0 and look.errors[0] <= _STILL_ERRORS
 
 
 def _running_mean(values: np.ndarray, length: int) -> np.ndarray:
