@@ -17,7 +17,7 @@ from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.engine.store import Store
 from gift.transforms.engine.transform import Outputs, apply_overlapped, apply_stage
-from gift.transforms.ingest.stage import Ingest
+from gift.transforms.ingest.stage import ingest
 from gift.transforms.select.stage import Select
 from gift.transforms.shard.outcome import Outcome, add_outcomes
 from gift.transforms.shard.stage import WriteShards
@@ -37,7 +37,7 @@ class Wiring:
 
 def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], until: str, wiring: Wiring) -> None:
     store, settings = work_store(wiring.out), plan.settings
-    steps = [_ingest(pipeline, plan, wiring)]
+    steps = ingest(pipeline, plan.intake(wiring.out, wiring.forgotten), wiring.shuffler, settings.resources)
     sources = steps[-1].elements
     if settings.generate.writer == "endpoint" and any(cached.stage.name == "generate" for cached in stages):
         sources |= RequireKey(settings.endpoint.key_variable)
@@ -69,19 +69,6 @@ def wire_shards(refs: beam.PCollection, settings: Settings, wiring: Wiring) -> N
         | "add up" >> beam.CombineGlobally(add_outcomes)
         | beam.Map(_keep_outcome, store, wiring.run)
     )
-
-
-def _ingest(pipeline: beam.Pipeline, plan: Plan, wiring: Wiring) -> Outputs:
-    ingest = Ingest(
-        plan.source,
-        plan.annotation_files,
-        plan.not_sources(wiring.out),
-        wiring.forgotten,
-        plan.settings.ingest,
-        work_store(wiring.out),
-        wiring.shuffler,
-    )
-    return Outputs(*(pipeline | ingest))
 
 
 def _decode(sources: beam.PCollection, settings: Settings, wiring: Wiring) -> Outputs:

@@ -7,7 +7,8 @@ from gift.pipelines.settings import Settings
 from gift.runtime import storage
 from gift.runtime.errors import UsageError
 from gift.transforms.engine.store import Store
-from gift.transforms.ingest.importers import AnnotationFile
+from gift.transforms.ingest.importers import AnnotationFile, is_media
+from gift.transforms.ingest.inventory import Intake
 
 
 class NoPlan(UsageError):
@@ -24,8 +25,12 @@ class Plan(Struct, frozen=True):
         return [self.source, out, *(file.uri for file in self.annotation_files)]
 
     def not_sources(self, out: str) -> list[str]:
-        """What a listing of the source must skip. RAVDESS's labels are its recordings, so those stay in."""
-        return [out, *(file.uri for file in self.annotation_files if file.format != "ravdess")]
+        """What a listing of the source must skip."""
+        return [out, *(file.uri for file in self.annotation_files if not is_media(file))]
+
+    def intake(self, out: str, forgotten: frozenset[str]) -> Intake:
+        skip = self.not_sources(out)
+        return Intake(self.source, self.annotation_files, skip, forgotten, self.settings.ingest, work_store(out))
 
 
 def work_store(out: str) -> Store:

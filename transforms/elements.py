@@ -30,6 +30,7 @@ class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     media: str
     other_names: list[str] = []  # What the same file is called in other copies of the corpus.
+    not_in: list[str] = []  # Folders where the corpus keeps different files of the same name.
     origin: str
     licence: str | None = None
     start: float | None = None

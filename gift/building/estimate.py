@@ -1,23 +1,25 @@
 """A dry run: builds a sample of the sources, and scales its cost up to all of them."""
 
-import heapq
 import math
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from gift.building.lease import leased
 from gift.building.ownership import check_folders
+from gift.building.previous import forgotten_sources
 from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.plan import Plan, work_store
+from gift.pipelines.settings import Settings
 from gift.runtime import resources, thread_pool
-from gift.runtime.errors import GiftError, InputError
+from gift.runtime.errors import GiftError
 from gift.runtime.hashing import fraction
 from gift.transforms.clip import ClipView
-from gift.transforms.decode.stage import decode_source
-from gift.transforms.elements import Annotation, ClipRef, Source
+from gift.transforms.decode.stage import decode_or_fail
+from gift.transforms.elements import ClipRef, Source
 from gift.transforms.engine import model_cache
 from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
@@ -25,14 +27,14 @@ from gift.transforms.engine.store import Store
 from gift.transforms.generate.endpoint import prompt_tokens
 from gift.transforms.generate.prompting import prompt_for, read_prompts
 from gift.transforms.generate.stage import briefs_of
-from gift.transforms.ingest.identify import identify
-from gift.transforms.ingest.importers import read_annotations
-from gift.transforms.ingest.listing import Listed, list_files
-from gift.transforms.ingest.matching import name_key
-from gift.transforms.ingest.splits import choose_split
+from gift.transforms.ingest.inventory import Candidate, Intake, take_inventory
+from gift.transforms.ingest.sources import Examined, examine, merge_into_sources
 from gift.transforms.shard.clip_rows import CLIP_PARTS
 
-_SOURCES, _CLIPS_A_SOURCE = 6, 2
+_SOURCES = 6
+_CLIPS_A_SOURCE = 2
+_OVERHEAD_SECONDS = 1  # Any clip, even an image, costs about as much as this much media.
+_TOKENS_A_PRICE = 1e6
 
 
 class Forecast(Struct, frozen=True):
@@ -50,89 +52,112 @@ class Forecast(Struct, frozen=True):
     cost: float
 
 
+class _Sample(NamedTuple):
+    """`scale` is how many of the source's files each one drawn stands for."""
+
+    sources: list[Source]
+    files: int
+    sampled: int
+    scale: float
+
+
+class _Weighted(NamedTuple):
+    """`weight` is how many of its source's clips it stands for."""
+
+    ref: ClipRef
+    weight: float
+
+
 def forecast(plan: Plan, out: str) -> Forecast:
     settings, store = plan.settings, work_store(out)
-    asks_endpoint = settings.generate.writer == "endpoint"
+    last_stage = "score" if settings.generate.writer == "endpoint" else "verify"
     check_folders(plan.source, out)
     with leased(store):
         resources.limit(settings.resources.cores, settings.resources.memory_gb)
-        stages = bind(stages_until(settings, store, "score" if asks_endpoint else "shard"), store)
-        files, sample = _sample(plan, out)
-        totals: defaultdict[str, float] = defaultdict(float)
-        seconds: defaultdict[str, float] = defaultdict(float)
-        weighted: list[tuple[ClipRef, float]] = []
+        stages = bind(stages_until(settings, store, last_stage), store)
+        intake = plan.intake(out, forgotten_sources(out))
+        candidates = take_inventory(intake).candidates
         began = monotonic()
+        sample = _sample(candidates, intake)
         with ThreadPoolExecutor(thread_pool.width()) as pool:
-            for refs in filter(None, pool.map(lambda item: _decoded(item[0], item[1], plan, store), sample)):
-                chosen = sorted(refs, key=lambda ref: fraction(ref.clip_id))[:_CLIPS_A_SOURCE]
-                weighted += [(ref, len(refs) / len(chosen)) for ref in chosen]
-                totals["media"] += sum(ref.seconds for ref in refs if ref.is_cut)
-        seconds["decode"] = monotonic() - began
+            decoded = list(pool.map(lambda source: _clips_of(source, settings, store), sample.sources))
+        seconds = {"decode": monotonic() - began}
+        weighted = [clip for refs in decoded for clip in _chosen(refs)]
         if not weighted:
             raise GiftError(f"Nothing usable was found in a sample of {plan.source}.")
         for stage in stages:
             weighted, seconds[stage.stage.name] = _timed(stage, weighted)
         model_cache.release()
-        prompts = read_prompts(settings.generate.prompts)
-        for ref, weight in weighted:
-            totals["clips"] += weight
-            totals["work"] += weight * sum(entry.size for entry in ref.results.values())
-            totals["dataset"] += weight * sum(ref.results[part].size for part in CLIP_PARTS)
-            for brief, _ in briefs_of(ClipView(ref, store), images=settings.generate.images) if asks_endpoint else ():
-                totals["prompt"] += weight * prompt_tokens(prompt_for(brief, prompts), len(brief.frames))
-                totals["reply"] += weight * settings.generate.max_tokens
-    scale = files / len(sample)
-    whole = Counter({name: math.ceil(value * scale) for name, value in totals.items()})
+        totals = _totals(weighted, settings, store)
+    totals["media"] = sum(ref.seconds for refs in decoded for ref in refs if ref.is_cut)
+    whole = Counter({name: math.ceil(value * sample.scale) for name, value in totals.items()})
+    price = whole["prompt"] * settings.endpoint.input_price + whole["reply"] * settings.endpoint.output_price
     return Forecast(
-        files=files,
-        sampled=len(sample),
+        files=sample.files,
+        sampled=sample.sampled,
         clips=whole["clips"],
         media_seconds=whole["media"],
-        seconds={name: round(value * scale, 1) for name, value in seconds.items()},
+        seconds={name: round(value * sample.scale, 1) for name, value in seconds.items()},
         dataset_bytes=whole["dataset"],
         work_bytes=whole["work"],
         prompt_tokens=whole["prompt"],
         reply_tokens=whole["reply"],
-        cost=(whole["prompt"] * settings.endpoint.input_price + whole["reply"] * settings.endpoint.output_price) / 1e6,
+        cost=price / _TOKENS_A_PRICE,
     )
 
 
-def _timed(stage: CachedStage, weighted: list[tuple[ClipRef, float]]) -> tuple[list[tuple[ClipRef, float]], float]:
+def _sample(candidates: list[Candidate], intake: Intake) -> _Sample:
+    """A file that cannot be used costs nothing, in the sample as in the whole. A forgotten one gives up its place."""
+    kept: list[Examined] = []
+    forgotten = 0
+    for candidate in sorted(candidates, key=lambda file: fraction(file.listed.uri.encode(errors="replace"))):
+        if len(kept) == _SOURCES:
+            break
+        examined = examine(candidate, intake)
+        if examined.is_forgotten:
+            forgotten += 1
+        else:
+            kept.append(examined)
+    sources = merge_into_sources((examined.file for examined in kept if examined.file), intake.settings)
+    scale = len(candidates) / max(1, len(kept) + forgotten)
+    return _Sample(list(sources), len(candidates) - forgotten, len(kept), scale)
+
+
+def _clips_of(source: Source, settings: Settings, store: Store) -> list[ClipRef]:
+    outputs = decode_or_fail(source, store, settings.decode, settings.ingest)
+    return [ref for ref in outputs if isinstance(ref, ClipRef)]
+
+
+def _chosen(refs: list[ClipRef]) -> list[_Weighted]:
+    chosen = sorted(refs, key=lambda ref: fraction(ref.clip_id))[:_CLIPS_A_SOURCE]
+    return [_Weighted(ref, len(refs) / len(chosen)) for ref in chosen]
+
+
+def _timed(stage: CachedStage, weighted: list[_Weighted]) -> tuple[list[_Weighted], float]:
     """Runs the stage as a build would. Gives the clips after it, and its seconds for all that they stand for."""
     began = monotonic()
     refs = [ref for ref, _ in weighted]
     weights = {ref.clip_id: weight for ref, weight in weighted}
-    done = [(ref, weights[ref.clip_id]) for ref in run_stage(stage, refs) if isinstance(ref, ClipRef)]
-    share = sum(weight * (ref.seconds + 1) for ref, weight in done) / sum(ref.seconds + 1 for ref in refs)
+    done = [_Weighted(ref, weights[ref.clip_id]) for ref in run_stage(stage, refs) if isinstance(ref, ClipRef)]
+    if not done:
+        raise GiftError(f"No clip of the sample got through {stage.stage.name}. A build's failures.jsonl says why.")
+    share = sum(weight * _effort(ref) for ref, weight in done) / sum(map(_effort, refs))
     return done, share * (monotonic() - began - stage.loading_seconds)
 
 
-def _sample(plan: Plan, out: str) -> tuple[int, list[tuple[Listed, list[Annotation]]]]:
-    seen: Counter[str] = Counter()
-
-    def draw(item: Listed) -> float:
-        seen["files"] += 1
-        return fraction(item.uri.encode(errors="replace"))
-
-    listing = list_files(plan.source, plan.not_sources(out))
-    chosen = heapq.nsmallest(_SOURCES, (i for i in listing if isinstance(i, Listed) and not i.is_companion), key=draw)
-    named: dict[str, list[Annotation]] = {name_key(item.uri): [] for item in chosen}
-    for annotation in (row for file in plan.annotation_files for row in read_annotations(file)):
-        if isinstance(annotation, Annotation):
-            for key in {name_key(name) for name in (annotation.media, *annotation.other_names)} & set(named):
-                named[key].append(annotation)
-    return seen["files"], [(item, named[name_key(item.uri)]) for item in chosen]
+def _effort(ref: ClipRef) -> float:
+    return ref.seconds + _OVERHEAD_SECONDS
 
 
-def _decoded(listed: Listed, annotations: list[Annotation], plan: Plan, store: Store) -> list[ClipRef]:
-    """A file that cannot be used costs nothing, in the sample as in the whole."""
-    limits = plan.settings.ingest
-    try:
-        identity = identify(listed.uri, store, limits)
-        split = choose_split(identity.source_id, [listed.split], [listed.person], limits)
-        source = Source(
-            source_id=identity.source_id, uri=listed.uri, probe=identity.probe, split=split, annotations=annotations
-        )
-        return decode_source(source, store, plan.settings.decode, limits)[0]
-    except InputError:
-        return []
+def _totals(weighted: list[_Weighted], settings: Settings, store: Store) -> dict[str, float]:
+    totals: defaultdict[str, float] = defaultdict(float)
+    prompts = read_prompts(settings.generate.prompts)
+    for ref, weight in weighted:
+        totals["clips"] += weight
+        totals["work"] += weight * sum(entry.size for entry in ref.results.values())
+        totals["dataset"] += weight * sum(ref.results[part].size for part in CLIP_PARTS)
+        if settings.generate.writer == "endpoint":
+            for brief, _ in briefs_of(ClipView(ref, store), images=settings.generate.images):
+                totals["prompt"] += weight * prompt_tokens(prompt_for(brief, prompts), len(brief.frames))
+                totals["reply"] += weight * settings.generate.max_tokens
+    return totals

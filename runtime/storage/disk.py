@@ -24,13 +24,17 @@ def stat(path: str) -> FileInfo | None:
 
 def walk(folder: str) -> Iterator[FileInfo]:
     visited = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
         visited.add(os.path.realpath(parent))
         folders[:] = sorted(name for name in folders if os.path.realpath(os.path.join(parent, name)) not in visited)
         for name in sorted(names):
             path = os.path.join(parent, name)
             # A broken link is listed, so that whoever opens it can report it.
             yield stat(path) or FileInfo(path, 0, 0.0)
+    for error in errors:  # So is a folder that cannot be entered.
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            yield FileInfo(error.filename, 0, 0.0)
 
 
 def write(path: str, source: BinaryIO) -> None:

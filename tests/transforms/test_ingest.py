@@ -1,19 +1,35 @@
+import errno
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
 
 from gift.building.lease import leased
-from gift.pipelines.plan import work_store
+from gift.pipelines.plan import Plan, work_store
+from gift.pipelines.settings import Settings
 from gift.runtime import ffmpeg as programs
-from gift.runtime.errors import InputError
-from gift.transforms.ingest.identify import identify, seen_sources
-from gift.transforms.ingest.matching import best_match, sidecar_language
+from gift.runtime import storage
+from gift.runtime.errors import BugError, InputError
+from gift.transforms.decode.stage import decode_or_fail
+from gift.transforms.engine import counters
+from gift.transforms.engine.failures import guarded
+from gift.transforms.ingest.globs import compile_glob
+from gift.transforms.ingest.identify import content_id, identify, seen_sources
+from gift.transforms.ingest.importers import annotation_file
+from gift.transforms.ingest.inventory import take_inventory
+from gift.transforms.ingest.listing import list_files
+from gift.transforms.ingest.sources import examine, merge_into_sources
+from gift.transforms.ingest.splits import SplitClaims, assign_splits, choose_split
 from gift.transforms.settings import IngestSettings
 from tests.making import GIFT, clips_of, failures, gift, gift_json, pattern
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+CUE = "1\n00:00:00,100 --> 00:00:00,900\nHello there.\n"
 NAMES = [
     "a b.mp4",
     'it\'s "so".mp4',
@@ -136,27 +152,8 @@ def test_a_named_ffmpeg_folder_must_hold_it(tmp_path, monkeypatch):
         programs.installed_folder()
 
 
-def test_names_find_their_files():
-    files = [
-        ("/a/x/3.mp4", "1", True),
-        ("/a/y/3.mp4", "2", True),
-        ("/a/t.v2.wav", "3", False),
-        ("/a/t.v2.mp4", "4", True),
-    ]
-    assert [best_match(name, files) for name in ("y/3", "z/3", "t.v2", "T.v2.wav")] == [
-        "/a/y/3.mp4",
-        None,
-        "/a/t.v2.mp4",
-        "/a/t.v2.wav",
-    ]
-    with pytest.raises(InputError, match="could be"):
-        best_match("3.mp4", files)
-    subtitles = ["/a/t.srt", "/a/t.en-US.vtt", "/a/t.mp4.srt", "/a/t.part2.srt", "/b/t.srt"]
-    assert [sidecar_language("/a/t.mp4", name) for name in subtitles] == ["", "en-us", "", None, None]
-
-
 def test_seen_sources_are_listed_in_both_formats(videos, tmp_path):
-    out = shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1-work/out", tmp_path / "out")
+    out = shutil.copytree(FIXTURES / "format-1-work/out", tmp_path / "out")
     store = work_store(str(out))
     identity = identify(str(videos / "good.mp4"), store, IngestSettings())
     seen = list(seen_sources(store))
@@ -166,3 +163,211 @@ def test_seen_sources_are_listed_in_both_formats(videos, tmp_path):
         (identity.source_id, str(videos / "good.mp4")),
     }
     assert all((out / "work" / entry.entry_name).is_file() for entry in seen)
+
+
+def ingested(source, out, table=None, forgotten=()):
+    """The sources by their paths from the source's folder, and the failures, without Beam."""
+    files = []
+    if table:
+        (out.parent / "labels.csv").write_text(table)
+        files = [annotation_file(str(out.parent / "labels.csv"), "csv")]
+    intake = Plan(str(source), files, Settings()).intake(str(out), frozenset(forgotten))
+    inventory = take_inventory(intake)
+    examined = [examine(candidate, intake) for candidate in inventory.candidates]
+    sources = merge_into_sources((one.file for one in examined if one.file), intake.settings)
+    lines = inventory.failures + [line for one in examined for line in one.failures]
+    return {os.path.relpath(found.uri, source): found for found in sources}, lines
+
+
+@pytest.mark.parametrize("fate", ["absent", "damaged", "forgotten"])
+def test_a_label_never_lands_on_another_video(tmp_path, fate):
+    for number, person in enumerate(["P01", "P02"]):
+        (tmp_path / "in" / person).mkdir(parents=True)
+        second = pattern(tmp_path / "in" / person / "interview.mp4", 1, 200 + number)
+    (tmp_path / "in/P02/interview.srt").write_text(CUE)
+    forgotten = [content_id(str(second))] if fate == "forgotten" else []
+    rows = ["P02/interview.mp4", "D:\\study\\p02\\Interview.MOV"]
+    if fate == "absent":
+        second.unlink()
+    else:
+        rows.append("interview")
+    if fate == "damaged":
+        second.write_bytes(b"Not a video.")
+    table = "media,label,split\n" + "".join(f"{row},happy,test\n" for row in rows)
+    sources, lines = ingested(tmp_path / "in", tmp_path / "out", table, forgotten)
+    assert sources == ingested(tmp_path / "in", tmp_path / "out", None, forgotten)[0]
+    assert list(sources) == ["P01/interview.mp4"] and not sources["P01/interview.mp4"].subtitles
+    assert sorted(line.source_uri for line in lines if line.error.startswith("missing media")) == sorted(rows)
+
+
+def test_a_bare_name_may_mean_several_copies(videos, tmp_path):
+    (videos / "backup").mkdir()
+    shutil.copy(videos / "good.mp4", videos / "backup")
+    sources, lines = ingested(videos, tmp_path / "out", "media,label\ngood.mp4,happy\n")
+    assert len(sources["good.mp4"].annotations) == 1 and not lines
+
+
+def test_videos_that_share_a_person_share_a_split(tmp_path):
+    (tmp_path / "in").mkdir()
+    for tone, name in enumerate("abc"):
+        pattern(tmp_path / f"in/{name}.mp4", 1, 200 + tone)
+    shutil.copy(tmp_path / "in/b.mp4", tmp_path / "in/copy-of-b.mp4")
+    table = "media,label,person,split\na,sad,amy,train\nb,sad,amy,\ncopy-of-b,sad,bob,\nc,sad,bob,test\n"
+    sources, _ = ingested(tmp_path / "in", tmp_path / "out", table)
+    assert [source.split for source in sources.values()] == ["test"] * 3
+    counted = gift_json("ingest", tmp_path / "in", "--out", tmp_path / "out", "--labels", tmp_path / "labels.csv")
+    assert counted["stages"]["ingest"]["split_overruled"] == 1
+
+
+def test_a_chain_of_any_depth_is_one_group():
+    claims = {f"s{n}": SplitClaims(set(), {f"p{n}", f"p{n + 1}"}) for n in range(5000)}
+    assert len(set(assign_splits(claims, IngestSettings()).values())) == 1
+
+
+@given(st.lists(st.sets(st.sampled_from("abcdefghijklmnop"), max_size=3), max_size=12))
+def test_no_person_is_in_two_splits_and_the_unlinked_keep_their_own(casts):
+    settings = IngestSettings(test_share=0.3, validation_share=0.3)
+    splits = assign_splits({f"s{n}": SplitClaims(set(), cast) for n, cast in enumerate(casts)}, settings)
+    for n, cast in enumerate(casts):
+        linked = [m for m, other in enumerate(casts) if other & cast]
+        assert all(splits[f"s{m}"] == splits[f"s{n}"] for m in linked)
+        if all(casts[m] == cast for m in linked):
+            assert splits[f"s{n}"] == choose_split(f"s{n}", [], cast, settings)
+
+
+def listed_below(root):
+    items, counts = counters.with_counts(lambda source: list(list_files(source)), root)
+    return sorted(item.uri.removeprefix(f"{root}/") for item in items), counts["ingest/skipped_own"]
+
+
+def check_own_folders_are_skipped(root, scratch):
+    scratch.mkdir()
+    shutil.copytree(FIXTURES / "format-1-work/out", scratch / "dataset")
+    shutil.copytree(FIXTURES / "format-1-work/out/work", scratch / "begun/work")
+    shutil.copytree(FIXTURES / "format-1-run", scratch / "deep/run")
+    assert gift("export", FIXTURES / "format-1", "--format", "llava", "--to", scratch / "export").exit_code == 0
+    for path in filter(Path.is_file, scratch.rglob("*")):
+        storage.write(f"{root}/{path.relative_to(scratch)}", path.read_bytes())
+    mine = ["mine/README.md", "mine/a.mp4", "mine/checkpoint.safetensors", "mine/manifest.json", "mine/work/plan.json"]
+    for name in mine:
+        storage.write(f"{root}/{name}", b'Mine, to become "# A GIFT dataset" one day.')
+    assert listed_below(root) == (mine, 4)
+    media = sorted(os.listdir(scratch / "export/media"))
+    assert media and listed_below(f"{root}/export/media") == (media, 0)
+    assert f"media/{media[0]}" in listed_below(f"{root}/export")[0]
+
+
+def test_what_gift_wrote_is_no_source(tmp_path):
+    check_own_folders_are_skipped(str(tmp_path / "in"), tmp_path / "scratch")
+
+
+def test_what_gift_wrote_in_a_bucket_is_no_source(bucket, tmp_path):
+    check_own_folders_are_skipped(f"{bucket.root}/with own", tmp_path / "scratch")
+
+
+@pytest.mark.parametrize("how", [["--until", "decode"], ["--dry-run"]])
+def test_nothing_of_a_forgotten_source_is_stored(videos, tmp_path, how):
+    (videos / "good.srt").write_text(CUE)
+    (out := tmp_path / "out").mkdir()
+    source_id = content_id(str(videos / "good.mp4"))
+    identify(str(videos / "good.mp4"), work_store(str(out)), IngestSettings())
+    (out / "forgotten.txt").write_text(f"{source_id}\n")
+    for _ in ("from the cache", "afresh"):
+        assert "Nothing usable" in gift("build", videos, "--out", out, *how).output
+        for path in (out / "work").rglob("*"):
+            stored = path.read_bytes() if path.is_file() else b""
+            assert source_id not in str(path) and source_id.encode() not in stored and b"good." not in stored
+
+
+def test_a_dry_run_takes_subtitles_and_rows_as_a_build_does(videos, tmp_path, monkeypatch):
+    (videos / "good.srt").write_text(CUE)
+    gone = pattern(videos / "gone.mp4", 1, 200)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/forgotten.txt").write_text(content_id(str(gone)))
+    table = "media,label,end\ngood,happy,1\nP02/good.wav,sad,0.5\nP01/good.wav,sad,0.5\n"
+    built, _ = ingested(videos, tmp_path / "out", table, [content_id(str(gone))])
+    decoded = []
+    monkeypatch.setattr("gift.building.estimate.decode_or_fail", lambda source, *_: decoded.append(source) or [])
+    gift("build", videos, "--out", tmp_path / "out", "--labels", tmp_path / "labels.csv", "--dry-run")
+    assert decoded == [built["good.mp4"]] and len(decoded[0].subtitles) == len(decoded[0].annotations) == 1
+
+
+@pytest.mark.parametrize("number", [errno.EACCES, errno.EIO, errno.ENOENT, errno.ESTALE])
+@pytest.mark.parametrize("call", ["os.stat", "PIL.Image.open", "gift.transforms.ingest.identify.checksum"])
+def test_a_file_that_cannot_be_read_costs_one_line(videos, tmp_path, monkeypatch, call, number):
+    intake = Plan(str(videos), [], Settings()).intake(str(tmp_path / "out"), frozenset())
+    (candidate,) = take_inventory(intake).candidates
+
+    def refuse(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(call, refuse)
+        (line,) = examine(candidate, intake).failures
+    assert line.source_uri.endswith("good.mp4") and os.strerror(number)[1:12] in line.error
+
+
+def test_a_folder_that_cannot_be_entered_costs_one_line(videos, tmp_path, monkeypatch):
+    (videos / "locked").mkdir()
+
+    def refusing(call):
+        def refuse(path):
+            if str(path).endswith("locked"):
+                raise PermissionError(errno.EACCES, "Permission denied", path)
+            return call(path)
+
+        return refuse
+
+    for name in ("scandir", "listdir"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    sources, (line,) = ingested(videos, tmp_path / "out")
+    assert list(sources) == ["good.mp4"] and line.source_uri.endswith("locked") and "Permission denied" in line.error
+
+
+def test_a_missing_ffprobe_is_no_fault_of_the_file(videos, tmp_path, monkeypatch):
+    monkeypatch.setattr("gift.transforms.ingest.probe.program", lambda name: str(tmp_path / name))
+    with pytest.raises(BugError, match="ffprobe"):
+        guarded("good.mp4", "ingest", lambda: ingested(videos, tmp_path / "out"))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.png"])
+def test_a_file_that_vanishes_before_decoding_costs_one_line(bucket, tmp_path, name):
+    path = tmp_path / name
+    pattern(path, 1) if name.endswith("mp4") else Image.new("RGB", (8, 8)).save(path)
+    storage.upload(path, remote := f"{bucket.root}/vanishing/{name}")
+    settings = Settings()
+    for uri in (str(path), remote):
+        (source,) = ingested(uri, tmp_path / "out")[0].values()
+        storage.delete([uri])
+        (line,) = decode_or_fail(source, work_store(str(tmp_path / "out")), settings.decode, settings.ingest)
+        assert line.source_uri == uri and "no such file" in line.error.lower()
+
+
+def test_half_a_character_in_a_table_costs_one_line(videos, tmp_path):
+    (videos / "list.jsonl").write_text('{"video": "good.mp4"}\n{"video": "a\\ud800"}\n{"video": "a\\u0000"}\n')
+    table = '{"media": "good", "label": "sad"}\n{"media": "\\ud800", "label": "sad"}\n'
+    sources, lines = ingested(videos / "list.jsonl", tmp_path / "out", table)
+    assert [len(source.annotations) for source in sources.values()] == [1] and len(lines) == 3
+
+
+@pytest.mark.parametrize(
+    ("glob", "matched"),
+    [
+        ("/*.mp4", ["/a.mp4", "/[.mp4"]),
+        ("/**.mp4", ["/a.mp4", "/[.mp4", "/x/a.mp4", "/x/y/b.mp4"]),
+        ("/x/**/?.mp4", ["/x/a.mp4", "/x/y/b.mp4"]),
+        ("/**/[!a[].mp4", ["/x/y/b.mp4"]),
+        ("/[a-c].mp4", ["/a.mp4"]),
+        ("/[.mp4", ["/[.mp4"]),
+        ("/[z-a].mp4", []),
+    ],
+)
+def test_globs(glob, matched):
+    paths = ["/a.mp4", "/[.mp4", "/a_mp4", "/a.mp4.txt", "/x/a.mp4", "/x/y/b.mp4"]
+    assert list(filter(compile_glob(glob).fullmatch, paths)) == matched
+
+
+def test_ingest_imports_no_reader_until_it_needs_one():
+    heavy = ("PIL", "av", "cv2", "h5py", "pysubs2", "charset_normalizer", "pyarrow", "numpy", "apache_beam")
+    code = f"import sys, gift.transforms.ingest.sources; print([m for m in {heavy} if m in sys.modules])"
+    assert subprocess.check_output([GIFT[0], "-c", code], text=True).strip() == "[]"

@@ -3,7 +3,6 @@
 import bisect
 import io
 import math
-import struct
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -75,7 +74,9 @@ def decode_image(path: Path, settings: DecodeSettings) -> Decoded:
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
             image.thumbnail((settings.frame_size,) * 2)
             flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    except (OSError, SyntaxError, ValueError, TypeError, struct.error) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow lets through whatever its parsing raised.
         raise InputError(f"the image is truncated or damaged: {error}") from error
     jpeg = io.BytesIO()
     flat.convert("RGB").save(jpeg, "JPEG", quality=92)

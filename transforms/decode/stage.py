@@ -25,6 +25,7 @@ from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.failures import failure, guarded
 from gift.transforms.engine.stage import Memory
 from gift.transforms.engine.store import Entry, Store, source_folder
+from gift.transforms.ingest.unreadable import reading
 from gift.transforms.settings import DecodeSettings, IngestSettings
 
 MEMORY = Memory(batch=0.5)
@@ -159,5 +160,7 @@ class _Decoder:
     def _local_path(self) -> Path:
         """A file in a bucket is fetched once, and only if something must be decoded."""
         if self._path is None:
-            self._path = self._stack.enter_context(storage.local_copy(self._source.uri))
+            with reading(self._source.uri):
+                self._path = self._stack.enter_context(storage.local_copy(self._source.uri))
+                self._path.open("rb").close()  # ffmpeg would call a vanished file a damaged one.
         return self._path

@@ -1,7 +1,7 @@
 """A file's identity: the hash of its content, remembered by name, size and time."""
 
-import contextlib
 import os
+import stat
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from gift.transforms.engine import counters
 from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.probe import probe
+from gift.transforms.ingest.unreadable import reading
 from gift.transforms.settings import IngestSettings
 
 _ID_LENGTH = 20
@@ -42,7 +43,7 @@ class _AnyIdentity(Struct):
 
 
 def content_id(uri: str) -> str:
-    with _reading():
+    with reading(uri):
         return storage.with_stream(uri, checksum)[:_ID_LENGTH]
 
 
@@ -55,7 +56,7 @@ def identify(uri: str, store: Store, settings: IngestSettings, forgotten: Collec
         if known.source_id in forgotten:
             storage.delete([store.uri(name)])
         return known
-    with counters.working("ingest"), _reading(), storage.local_copy(uri) as path:
+    with counters.working("ingest"), reading(uri), storage.local_copy(uri) as path:
         found = probe(path, settings)
         identity = Identity(content_id(str(path)), found, uri)
     if identity.source_id not in forgotten:
@@ -76,18 +77,15 @@ def _stamp(uri: str) -> tuple[int, float, int | None]:
         uri.encode()
     except UnicodeError as error:
         raise InputError("its name is not valid UTF-8; rename it") from error
-    file = storage.stat(uri)
-    if file is None:
-        raise InputError("it is not a regular file" if storage.exists(uri) else "there is no such file")
-    with _reading():
-        # ctime catches a file that was replaced with its old size and modification time.
-        changed = os.stat(uri).st_ctime_ns if storage.is_local(uri) else None
-    return file.size_in_bytes, file.last_updated_in_seconds, changed
-
-
-@contextlib.contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except (FileNotFoundError, PermissionError) as error:
-        raise InputError(f"it cannot be read: {error.strerror}") from error
+    if not storage.is_local(uri):
+        if file := storage.stat(uri):
+            return file.size_in_bytes, file.last_updated_in_seconds, None
+        raise InputError("there is no such file")
+    with reading(uri):
+        status = os.stat(uri)
+        if stat.S_ISDIR(status.st_mode):
+            os.listdir(uri)  # A walk gives a folder only where it could not enter it; this raises the cause.
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("it is not a regular file")
+    # ctime catches a file that was replaced with its old size and modification time.
+    return status.st_size, status.st_mtime, status.st_ctime_ns

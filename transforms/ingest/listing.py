@@ -1,20 +1,26 @@
 """The files that a SOURCE names: a file, a folder, a glob or a manifest."""
 
+import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from apache_beam.io.filesystem import FileSystem
 from msgspec import Struct
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError, UsageError
 from gift.schemas.types import Failure, Split
+from gift.transforms.engine import counters
+from gift.transforms.ingest.globs import compile_glob
+from gift.transforms.ingest.media_names import media_of
+from gift.transforms.ingest.own_folders import folders_above, own_folders
+from gift.transforms.ingest.sidecars import is_subtitles
 from gift.transforms.ingest.splits import split_named
 from gift.transforms.ingest.text.subtitles import SUBTITLE_SUFFIXES
 from gift.transforms.ingest.text.tables import TABLE_SUFFIXES, Row, read_rows
 
 MEDIA_COLUMNS = ("video", "path", "file", "uri", "audio", "image", "filename", "video_path", "source_uri")
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 class Listed(Struct, frozen=True):
@@ -22,35 +28,61 @@ class Listed(Struct, frozen=True):
     split: Split | None = None
     person: str | None = None
     subtitles: str | None = None
-    is_companion: bool = False  # Subtitles, which are no source of their own.
+    is_companion: bool = False  # No source: subtitles, or unchosen media whose subtitles they may be.
 
 
 def list_files(source: str, skip: Sequence[str] = ()) -> Iterator[Listed | Failure]:
     """`skip` names files and folders that belong to the run itself."""
+    if not storage.stat(source):
+        return _walked(source, skip)
+    return _with_companions(_manifest(source) if source.lower().endswith(TABLE_SUFFIXES) else [Listed(source)])
+
+
+def root_folder(source: str) -> str:
+    """The folder that the source's files are named from, without a final slash."""
     if storage.stat(source):
-        named = _manifest(source) if source.lower().endswith(TABLE_SUFFIXES) else iter([Listed(source)])
-        yield from _with_companions(named)
-        return
-    is_folder = os.path.isdir(source) if storage.is_local(source) else not re.search(r"[*?]", source)
-    folder = source if is_folder else re.split(r"[*?\[]", source)[0].rpartition("/")[0] or "/"
-    if not is_folder and not re.search(r"[*?\[]", source):
+        return source.rpartition("/")[0]
+    if _is_folder(source):
+        return source.rstrip("/")
+    if not _WILDCARD.search(source):
         raise UsageError(f"{source} does not exist. Give a file, a folder, a glob or a manifest.")
-    pattern = None if is_folder else _glob(source)
-    for file in storage.walk(folder):
-        path = file.path
-        hidden = any(part.startswith(".") or part == "__MACOSX" for part in path[len(folder) :].split("/"))
-        if hidden or any(path == other or path.startswith(f"{other}/") for other in skip):
-            continue
-        if path.lower().endswith(SUBTITLE_SUFFIXES):
-            yield Listed(path, is_companion=True)
-        elif pattern is None or pattern.match(path):
+    return _WILDCARD.split(source)[0].rpartition("/")[0]
+
+
+def media_name(row: Row) -> str:
+    return row.name(next((column for column in MEDIA_COLUMNS if row.optional(column)), "video"))
+
+
+def _is_folder(source: str) -> bool:
+    return os.path.isdir(source) if storage.is_local(source) else not re.search(r"[*?]", source)
+
+
+def _walked(source: str, skip: Sequence[str]) -> Iterator[Listed]:
+    root = root_folder(source)
+    pattern = None if _is_folder(source) else compile_glob(source)
+    paths = [file.path for file in storage.walk(root or "/") if not _is_left_out(file.path, root, skip)]
+    own = own_folders(paths, root)
+    skipped = set()
+    for path in paths:
+        is_chosen = pattern is None or pattern.fullmatch(path)
+        if own and (folder := next((above for above in folders_above(path) if above in own), None)):
+            if is_chosen:
+                skipped.add(folder)
+        elif is_chosen and not is_subtitles(path):
             yield Listed(path)
+        elif _may_be_companion(path):
+            yield Listed(path, is_companion=True)
+    if skipped:
+        counters.count("ingest", "skipped_own", len(skipped))
 
 
-def _glob(pattern: str) -> re.Pattern[str]:
-    """As in a shell, `**/` also matches no folder at all."""
-    marked = FileSystem.translate_pattern(pattern.replace("**/", "\0"))
-    return re.compile(marked.replace("\0", "(?:.*/)?"))
+def _is_left_out(path: str, root: str, skip: Sequence[str]) -> bool:
+    is_hidden = any(part.startswith(".") or part == "__MACOSX" for part in path.removeprefix(root).split("/"))
+    return is_hidden or any(path == other or path.startswith(f"{other}/") for other in skip)
+
+
+def _may_be_companion(path: str) -> bool:
+    return is_subtitles(path) or media_of(path) in ("video", "audio")
 
 
 def _manifest(uri: str) -> Iterator[Listed | Failure]:
@@ -64,31 +96,34 @@ def _manifest(uri: str) -> Iterator[Listed | Failure]:
         raise UsageError(f"Cannot read the manifest {uri}: {error}.") from error
 
 
-def media_name(row: Row) -> str:
-    return row.name(next((column for column in MEDIA_COLUMNS if row.optional(column)), "video"))
-
-
 def _listed(row: Row, folder: str) -> Listed:
-    def resolved(name: str) -> str:
-        if not storage.is_local(name) and not name.startswith(("s3://", "gs://", "file://")):
-            raise InputError(f"{name} is a web address; only files, s3:// and gs:// are read")
-        path = storage.absolute(name if "://" in name or name.startswith(("/", "~")) else storage.join(folder, name))
-        return path.replace("\\", "/") if "\\" in path and not storage.exists(path) else path
-
-    subtitles = resolved(row.name("subtitles")) if row.optional("subtitles") else None
-    return Listed(resolved(media_name(row)), split_named(row.optional("split")), row.optional("person"), subtitles)
+    uri = _resolved(media_name(row), folder)
+    subtitles = _resolved(row.name("subtitles"), folder) if row.optional("subtitles") else None
+    return Listed(uri, split_named(row.optional("split")), row.optional("person"), subtitles)
 
 
-def _with_companions(named: Iterator[Listed | Failure]) -> Iterator[Listed | Failure]:
+def _resolved(name: str, folder: str) -> str:
+    if re.search("[\0\ud800-\udfff]", name):
+        raise InputError(f"{name!a} is not a file's name")
+    if not storage.is_local(name) and not name.startswith(("s3://", "gs://", "file://")):
+        raise InputError(f"{name} is a web address; only files, s3:// and gs:// are read")
+    is_absolute = "://" in name or name.startswith(("/", "~"))
+    path = storage.absolute(name if is_absolute else storage.join(folder, name))
+    return path.replace("\\", "/") if "\\" in path and not storage.exists(path) else path
+
+
+def _with_companions(named: Iterable[Listed | Failure]) -> Iterator[Listed | Failure]:
     searched = set()
     for item in named:
         yield item
         if isinstance(item, Failure):
             continue
-        folder, stem = item.uri.rpartition("/")[0], os.path.splitext(item.uri)[0]
+        folder = item.uri.rpartition("/")[0]
         if not storage.is_local(item.uri):  # Listing a bucket's folder for each row would cost more than it finds.
-            yield from (Listed(stem + s, is_companion=True) for s in SUBTITLE_SUFFIXES if storage.exists(stem + s))
-        elif folder not in searched and os.path.isdir(folder or "/"):
+            guesses = (os.path.splitext(item.uri)[0] + suffix for suffix in SUBTITLE_SUFFIXES)
+            yield from (Listed(uri, is_companion=True) for uri in guesses if storage.exists(uri))
+        elif folder not in searched:
             searched.add(folder)
-            names = (name for name in os.listdir(folder or "/") if name.lower().endswith(SUBTITLE_SUFFIXES))
-            yield from (Listed(f"{folder}/{name}", is_companion=True) for name in names)
+            with contextlib.suppress(OSError):  # Then the file itself cannot be read either, and says why.
+                names = filter(_may_be_companion, sorted(os.listdir(folder or "/")))
+                yield from (Listed(f"{folder}/{name}", is_companion=True) for name in names)

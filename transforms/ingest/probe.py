@@ -6,8 +6,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from PIL import Image, UnidentifiedImageError
-
 from gift.runtime.errors import InputError
 from gift.runtime.ffmpeg import GUARDS, last_complaint, program
 from gift.transforms.elements import Picture, Probe, Sound
@@ -15,21 +13,21 @@ from gift.transforms.settings import IngestSettings
 
 IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF")
 _TEXT_SUBTITLES = {"subrip", "srt", "ass", "ssa", "webvtt", "mov_text", "text"}
+_HD_LINES = 720
 _MATRICES = {"bt709": "bt709", "bt2020nc": "bt2020", "bt2020c": "bt2020", "smpte170m": "bt601", "bt470bg": "bt601"}
 
 
 def probe(path: Path, limits: IngestSettings) -> Probe:
-    if not path.is_file():
-        raise InputError("it is not a regular file")
     if path.stat().st_size == 0:
         raise InputError("the file is empty")
     if size := _image_size(path):
         _check_size(*size, limits)
         return Probe("image", size)
     report = _ffprobe(path, limits.timeout)
-    streams = {kind: [s for s in report["streams"] if s.get("codec_type") == kind] for kind in ("video", "audio")}
-    videos = [s for s in streams["video"] if s.get("width") and not s["disposition"].get("attached_pic")]
-    sounds = [s for s in streams["audio"] if s.get("channels")]
+    streams = report.get("streams", [])
+    videos = [s for s in streams if s.get("codec_type") == "video" and s.get("width") and s.get("height")]
+    videos = [s for s in videos if not s["disposition"].get("attached_pic")]
+    sounds = [s for s in streams if s.get("codec_type") == "audio" and s.get("channels")]
     if not videos and not sounds:
         raise InputError("it has no picture and no sound")
     video = max(videos, key=lambda s: (s["width"] * s["height"], s["disposition"]["default"]), default=None)
@@ -47,22 +45,29 @@ def probe(path: Path, limits: IngestSettings) -> Probe:
         default_sound=default,
         subtitles=[
             (s["index"], s.get("tags", {}).get("language"))
-            for s in report["streams"]
+            for s in streams
             if s.get("codec_name") in _TEXT_SUBTITLES and not s["disposition"].get("forced")
         ],
     )
 
 
 def _image_size(path: Path) -> tuple[int, int] | None:
+    from PIL import Image, UnidentifiedImageError  # A rerun probes nothing, and need not wait for it.
+
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # catch_warnings is not safe among threads.
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=IMAGE_FORMATS) as image:
+        with Image.open(path, formats=IMAGE_FORMATS) as image:
             return image.size
     except UnidentifiedImageError:
         return None
     except Image.DecompressionBombError as error:
         raise InputError(f"the image is too large: {error}") from error
-    except OSError as error:
-        raise InputError(f"it cannot be read: {error.strerror or error}") from error
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow lets through whatever its parsing raised.
+        if isinstance(error, OSError) and error.errno:  # The system's, and not Pillow's.
+            raise
+        raise InputError(f"the image is truncated or damaged: {error}") from error
 
 
 def _ffprobe(path: Path, timeout: float) -> dict[str, Any]:
@@ -106,7 +111,7 @@ def _picture(video: dict[str, Any]) -> Picture:
     transfer = video.get("color_transfer")
     hdr = transfer in ("smpte2084", "arib-std-b67")
     # Players take untagged HD for BT.709, and so do we.
-    assumed = "bt2020" if hdr else "bt709" if min(width, height) >= 720 else "bt601"
+    assumed = "bt2020" if hdr else "bt709" if min(width, height) >= _HD_LINES else "bt601"
     return Picture(
         index=video["index"],
         width=width,

@@ -1,91 +1,119 @@
-"""Labels and questions from public corpora and users' own files. A new layout is one function and one line here."""
+"""Labels and questions from public corpora and users' own files. A new layout is one function and one entry here."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import msgspec
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError, UsageError
 from gift.schemas.types import Failure
 from gift.transforms.elements import Annotation
 from gift.transforms.ingest.importers import emotion_corpora, plain, question_corpora
-from gift.transforms.ingest.importers.rows import AnnotationFile
+from gift.transforms.ingest.importers.rows import AnnotationFile, Imported
 from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
 from gift.transforms.ingest.text.tables import column_key
 
-Importer = Callable[[AnnotationFile], Iterator[Annotation | Failure]]
-QUESTION_FORMATS: dict[str, Importer] = {
-    "questions": plain.questions,
-    "social-iq-1": question_corpora.social_iq_1,
-    "social-iq-2": question_corpora.social_iq_2,
-    "next-qa": question_corpora.next_qa,
-    "tvqa": question_corpora.tvqa,
-    "video-chatgpt": question_corpora.video_chatgpt,
-    "socratis": question_corpora.socratis,
-}
-LABEL_FORMATS: dict[str, Importer] = {
-    "csv": plain.labels,
-    "ravdess": emotion_corpora.ravdess,
-    "crema-d": emotion_corpora.crema_d,
-    "audiocaps": emotion_corpora.audiocaps,
-    "cmu-mosei": emotion_corpora.cmu_mosei,
-    "expw": emotion_corpora.expw,
-    "meld": emotion_corpora.meld,
-}
-# An audit has no use for the videos, so its files need not name them.
-_FORMATS = QUESTION_FORMATS | LABEL_FORMATS | {"audit": lambda file: plain.questions(file, needs_media=False)}
-# The columns that give a layout away, most particular first.
-_SIGNATURES = {
-    "tvqa": ("qid", "vidname", "showname"),
-    "social-iq-2": ("qid", "vidname", "a0"),
-    "next-qa": ("video", "framecount", "qid"),
-    "video-chatgpt": ("q", "a", "videoid"),
-    "crema-d": ("filename", "numresponses|voicevote"),
-    "audiocaps": ("audiocapid", "youtubeid"),
-    "meld": ("dialogueid", "utteranceid"),
-    "cmu-mosei": ("videoid", "clipid", "label"),
+_OPENING_LENGTH = 6000
+
+
+class _Layout(NamedTuple):
+    """An importer, and what gives its files away."""
+
+    read: Callable[[AnnotationFile], Imported]
+    columns: tuple[str, ...] = ()  # `a|b` is met by either.
+    suffix: str | None = None
+    opening: str | None = None  # A pattern for the start of its text.
+    in_folder: str | None = None  # A pattern for a file in its folder.
+    is_media: bool = False  # Its files are the recordings themselves.
+
+
+# The first that fits is taken, so the more particular come first.
+_LAYOUTS = {
+    "questions": _Layout(plain.questions),
+    "social-iq-1": _Layout(question_corpora.social_iq_1, suffix="_trimmed.txt", in_folder=r"_trimmed\.txt$"),
+    "socratis": _Layout(question_corpora.socratis, opening=r'\s*\{\s*"[^"]+"\s*:\s*\[\s*\['),
+    "tvqa": _Layout(question_corpora.tvqa, ("qid", "vidname", "showname")),
+    "social-iq-2": _Layout(question_corpora.social_iq_2, ("qid", "vidname", "a0")),
+    "next-qa": _Layout(question_corpora.next_qa, ("video", "framecount", "qid")),
+    "video-chatgpt": _Layout(question_corpora.video_chatgpt, ("q", "a", "videoid")),
+    "csv": _Layout(plain.labels),
+    "ravdess": _Layout(emotion_corpora.ravdess, in_folder=r"\d\d-\d\d\.", is_media=True),
+    "crema-d": _Layout(emotion_corpora.crema_d, ("filename", "numresponses|voicevote")),
+    "audiocaps": _Layout(emotion_corpora.audiocaps, ("audiocapid", "youtubeid")),
+    "meld": _Layout(emotion_corpora.meld, ("dialogueid", "utteranceid")),
+    "cmu-mosei": _Layout(emotion_corpora.cmu_mosei, ("videoid", "clipid", "label"), suffix=".csd"),
+    "expw": _Layout(emotion_corpora.expw, suffix=".lst"),
+    # An audit has no use for the videos, so its files need not name them.
+    "audit": _Layout(functools.partial(plain.questions, needs_media=False)),
 }
 
 
 def annotation_file(argument: str, default: str, columns: Mapping[str, str] | None = None) -> AnnotationFile:
     """From `PATH` or `FORMAT:PATH`. Reads the first row, so that a wrong file stops a run before it starts."""
     name, _, rest = argument.partition(":")
-    stated = name.lower() in _FORMATS and bool(rest)
+    stated = name.lower() in _LAYOUTS and bool(rest)
     uri = storage.absolute(rest if stated else argument)
     try:
         file = AnnotationFile(name.lower() if stated else _detect(uri) or default, uri, dict(columns or {}))
-        if next(_FORMATS[file.format](file), None) is None:
+        if next(_LAYOUTS[file.format].read(file), None) is None:
             raise InputError(f"it holds nothing in the {file.format} layout")
     except InputError as error:
-        raise UsageError(f"Cannot read {uri}: {error}. Known layouts (FORMAT:PATH): {', '.join(_FORMATS)}.") from error
+        raise UsageError(f"Cannot read {uri}: {error}. Known layouts (FORMAT:PATH): {', '.join(_LAYOUTS)}.") from error
     return file
 
 
-def read_annotations(file: AnnotationFile) -> Iterator[Annotation | Failure]:
+def read_annotations(file: AnnotationFile) -> Imported:
     try:
-        yield from _FORMATS[file.format](file)
+        for row in _LAYOUTS[file.format].read(file):
+            yield row if isinstance(row, Failure) else _storable(row, file)
     except InputError as error:
         yield Failure(file.uri, "import", f"{error}; the rest of the file was not read")
 
 
+def is_media(file: AnnotationFile) -> bool:
+    return _LAYOUTS[file.format].is_media
+
+
+def _storable(annotation: Annotation, file: AnnotationFile) -> Annotation | Failure:
+    """JSON can spell half a character, which no file can hold."""
+    try:
+        msgspec.msgpack.encode(annotation)
+    except UnicodeError:
+        return Failure(file.uri, "import", f"a row about {annotation.media!a} holds text that is not valid Unicode")
+    return annotation
+
+
 def _detect(uri: str) -> str | None:
     if storage.stat(uri) is None:
-        first = next(
-            (file.path for file in storage.walk(uri) if re.search(r"\d\d-\d\d\.|_trimmed\.txt", file.path)), ""
-        )
-        return ("social-iq-1" if first.endswith(".txt") else "ravdess") if first else None
-    by_suffix = {".csd": "cmu-mosei", ".lst": "expw", "_trimmed.txt": "social-iq-1", ".parquet": None}
-    for suffix, name in by_suffix.items():
-        if uri.lower().endswith(suffix):
+        return next(_fitting_folder(uri), None)
+    for name, layout in _LAYOUTS.items():
+        if layout.suffix and uri.lower().endswith(layout.suffix):
             return name
-    head = decode_text(read_bytes(uri, MAX_TABLE_BYTES))[:6000]
-    if re.match(r'\s*\{\s*"[^"]+"\s*:\s*\[\s*\[', head):
-        return "socratis"
-    is_json = head.lstrip().startswith(("{", "["))
-    for header in (
-        [re.findall(r'"([^"]+)"\s*:', head)] if is_json else (re.split("[,;\t|]", x) for x in head.split("\n"))
-    ):
+    if uri.lower().endswith(".parquet"):
+        return None
+    return next(_fitting_text(decode_text(read_bytes(uri, MAX_TABLE_BYTES))[:_OPENING_LENGTH]), None)
+
+
+def _fitting_folder(folder: str) -> Iterator[str]:
+    for file in storage.walk(folder):
+        for name, layout in _LAYOUTS.items():
+            if layout.in_folder and re.search(layout.in_folder, file.path):
+                yield name
+
+
+def _fitting_text(opening: str) -> Iterator[str]:
+    for name, layout in _LAYOUTS.items():
+        if layout.opening and re.match(layout.opening, opening):
+            yield name
+    if opening.lstrip().startswith(("{", "[")):
+        headers = [re.findall(r'"([^"]+)"\s*:', opening)]
+    else:
+        headers = [re.split("[,;\t|]", line) for line in opening.split("\n")]
+    for header in headers:
         keys = set(map(column_key, header))
-        for name, columns in _SIGNATURES.items():
-            if all(not keys.isdisjoint(column.split("|")) for column in columns):
-                return name
-    return None
+        for name, layout in _LAYOUTS.items():
+            if layout.columns and all(keys.intersection(column.split("|")) for column in layout.columns):
+                yield name

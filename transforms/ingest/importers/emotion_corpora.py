@@ -3,19 +3,18 @@
 import io
 import json
 import re
-from collections.abc import Iterator
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError
-from gift.schemas.labels import canonical_label
-from gift.schemas.types import Evidence, Failure
+from gift.schemas.cues import Cue
+from gift.schemas.labels import Emotion, Sentiment, WordsLabel, canonical_label
+from gift.schemas.types import Evidence, Split
 from gift.transforms.elements import Annotation
-from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, each_row
+from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, Imported, each_row
 from gift.transforms.ingest.splits import split_in_file_name, split_named
 from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
 from gift.transforms.ingest.text.tables import Row, read_rows
 
-Imported = Iterator[Annotation | Failure]
 RAVDESS = Corpus("RAVDESS (Livingstone and Russo)", "CC BY-NC-SA 4.0")
 CREMA_D = Corpus("CREMA-D (Cao et al.)", "ODbL 1.0")
 AUDIOCAPS = Corpus("AudioCaps (Kim et al.)", "academic use; see the corpus's terms")
@@ -24,10 +23,42 @@ EXPW = Corpus("Expression in-the-Wild (Zhang et al.)", "non-commercial research;
 MELD = Corpus("MELD (Poria et al.)", "GPL-3.0")
 
 _RAVDESS_NAME = re.compile(r"(0[123])-0[12]-0([1-8])-0[12]-0[12]-0[12]-(\d\d)\.\w+")
-_RAVDESS_EMOTIONS = ["neutral", "calm", "happy", "sad", "angry", "fearful", "disgusted", "surprised"]
+_RAVDESS_EMOTIONS = [
+    Emotion.NEUTRAL,
+    Emotion.CALM,
+    Emotion.HAPPY,
+    Emotion.SAD,
+    Emotion.ANGRY,
+    Emotion.FEARFUL,
+    Emotion.DISGUSTED,
+    Emotion.SURPRISED,
+]
 _RAVDESS_CHANNELS = {"01": ("face", "voice"), "02": ("face",), "03": ("voice",)}
-_CREMA_EMOTIONS = {"A": "angry", "D": "disgusted", "F": "fearful", "H": "happy", "N": "neutral", "S": "sad"}
-_EXPW_EMOTIONS = ["angry", "disgusted", "fearful", "happy", "sad", "surprised", "neutral"]
+_CREMA_EMOTIONS = {
+    "A": Emotion.ANGRY,
+    "D": Emotion.DISGUSTED,
+    "F": Emotion.FEARFUL,
+    "H": Emotion.HAPPY,
+    "N": Emotion.NEUTRAL,
+    "S": Emotion.SAD,
+}
+_CREMA_MODALITIES = {1: "voice", 2: "face"}
+_CREMA_IDS_A_MODALITY = 100_000
+_EXPW_EMOTIONS = [
+    Emotion.ANGRY,
+    Emotion.DISGUSTED,
+    Emotion.FEARFUL,
+    Emotion.HAPPY,
+    Emotion.SAD,
+    Emotion.SURPRISED,
+    Emotion.NEUTRAL,
+]
+_MELD_FOLDERS: dict[Split, tuple[str, ...]] = {  # As published, and as people rename them.
+    "train": ("train_splits", "train"),
+    "validation": ("dev_splits_complete", "dev", "val", "validation"),
+    "test": ("output_repeated_splits_test", "test"),
+}
+_AUDIOCAPS_SECONDS = 10
 _EXPW_COLUMNS = ("image", "face", "top", "left", "right", "bottom", "confidence", "label")
 
 
@@ -36,7 +67,7 @@ def ravdess(file: AnnotationFile) -> Imported:
     for path in [file.uri] if storage.stat(file.uri) else (found.path for found in storage.walk(file.uri)):
         if match := _RAVDESS_NAME.fullmatch(path.rpartition("/")[2]):
             emotion = _RAVDESS_EMOTIONS[int(match[2]) - 1]
-            labels = [RAVDESS.label(modality, "emotion", emotion) for modality in _RAVDESS_CHANNELS[match[1]]]
+            labels = [RAVDESS.label(modality, Cue.EMOTION, emotion) for modality in _RAVDESS_CHANNELS[match[1]]]
             yield RAVDESS.annotation(match[0], labels=labels, person=f"ravdess-{match[3]}")
 
 
@@ -53,8 +84,8 @@ def crema_d(file: AnnotationFile) -> Imported:
                     raise InputError(f"{':'.join(winners)!r} is not a CREMA-D emotion")
                 emotions = [_CREMA_EMOTIONS[winner] for winner in winners]
                 tied = CREMA_D.votes(modality, dict.fromkeys(emotions, 1))
-                labels.append(tied if len(emotions) > 1 else CREMA_D.label(modality, "emotion", emotions[0]))
-        elif modality := {1: "voice", 2: "face"}.get(row.whole("") // 100_000, ""):
+                labels.append(tied if len(emotions) > 1 else CREMA_D.label(modality, Cue.EMOTION, emotions[0]))
+        elif modality := _CREMA_MODALITIES.get(row.whole("") // _CREMA_IDS_A_MODALITY, ""):
             labels.append(CREMA_D.votes(modality, {label: row.whole(key) for key, label in _CREMA_EMOTIONS.items()}))
         return CREMA_D.annotation(name, labels=labels, person=f"crema-d-{name[:4]}") if labels else None
 
@@ -64,12 +95,13 @@ def crema_d(file: AnnotationFile) -> Imported:
 def audiocaps(file: AnnotationFile) -> Imported:
     def convert(row: Row) -> Annotation:
         video, start = row.text("youtube_id"), row.whole("start_time")
+        end = start + _AUDIOCAPS_SECONDS
         return AUDIOCAPS.annotation(
             video,
-            other_names=[f"{video}_{start}", f"Y{video}", f"{video}_{start}000_{start + 10}000"],
-            labels=[AUDIOCAPS.label("sound", "caption", row.text("caption"))],
+            other_names=[f"{video}_{start}", f"Y{video}", f"{video}_{start}000_{end}000"],
+            labels=[AUDIOCAPS.label("sound", Cue.CAPTION, row.text("caption"))],
             start=float(start),
-            end=start + 10.0,
+            end=float(end),
             may_be_cut=True,
             split=split_in_file_name(file.uri),
         )
@@ -80,17 +112,19 @@ def audiocaps(file: AnnotationFile) -> Imported:
 def meld(file: AnnotationFile) -> Imported:
     """Its raters saw and heard each clip, so the emotion belongs to no one modality. Each split restarts its ids."""
     split = split_in_file_name(file.uri)
-    folders = {"train": "train_splits/", "validation": "dev_splits_complete/", "test": "output_repeated_splits_test/"}
+    own_folders = _MELD_FOLDERS[split] if split else ()
+    not_in = [folder for other, folders in _MELD_FOLDERS.items() if split and other != split for folder in folders]
 
     def convert(row: Row) -> Annotation:
         quote = _mended(row.text("Utterance"))
         labels = [
-            MELD.label("scene", "emotion", canonical_label(row.text("Emotion"))),
-            MELD.label("scene", "sentiment", canonical_label(row.text("Sentiment"))),
-            MELD.label("words", "line", "said", quote=quote),
+            MELD.label("scene", Cue.EMOTION, canonical_label(row.text("Emotion"))),
+            MELD.label("scene", Cue.SENTIMENT, canonical_label(row.text("Sentiment"))),
+            MELD.label("words", Cue.LINE, WordsLabel.SAID, quote=quote),
         ]
-        name = f"{folders.get(split or '', '')}dia{row.whole('Dialogue_ID')}_utt{row.whole('Utterance_ID')}"
-        return MELD.annotation(name, labels=labels, split=split)
+        stem = f"dia{row.whole('Dialogue_ID')}_utt{row.whole('Utterance_ID')}"
+        name, *other_names = [*(f"{folder}/{stem}" for folder in own_folders), stem]
+        return MELD.annotation(name, other_names=other_names, not_in=not_in, labels=labels, split=split)
 
     return each_row(file, read_rows(file.uri, ["Utterance", "Emotion", "Dialogue_ID", "Utterance_ID"]), convert)
 
@@ -110,7 +144,11 @@ def cmu_mosei(file: AnnotationFile) -> Imported:
             labels = [_mosei_sentiment(float(row.text("label").replace(",", ".")))]
         except ValueError as error:
             raise InputError(f"the label {row.text('label')!r} is not a number") from error
-        labels += [CMU_MOSEI.label("words", "line", "said", quote=row.text("text"))] if row.optional("text") else []
+        labels += (
+            [CMU_MOSEI.label("words", Cue.LINE, WordsLabel.SAID, quote=row.text("text"))]
+            if row.optional("text")
+            else []
+        )
         name = f"{row.text('video_id')}/{row.whole('clip_id')}"
         return CMU_MOSEI.annotation(
             name, labels=labels, person=row.text("video_id"), split=split_named(row.optional("mode"))
@@ -120,7 +158,8 @@ def cmu_mosei(file: AnnotationFile) -> Imported:
 
 
 def _mosei_sentiment(score: float) -> Evidence:
-    return CMU_MOSEI.label("scene", "sentiment", "positive" if score > 0 else "negative" if score < 0 else "neutral")
+    sentiment = Sentiment.POSITIVE if score > 0 else Sentiment.NEGATIVE if score < 0 else Sentiment.NEUTRAL
+    return CMU_MOSEI.label("scene", Cue.SENTIMENT, sentiment)
 
 
 def _mosei_sequences(file: AnnotationFile) -> Imported:
@@ -138,10 +177,12 @@ def _mosei_sequences(file: AnnotationFile) -> Imported:
                     labels = [_mosei_sentiment(strengths.pop("sentiment"))]
                     shown = {name: strength for name, strength in strengths.items() if strength > 0}
                     labels.append(
-                        CMU_MOSEI.votes("scene", shown) if shown else CMU_MOSEI.label("scene", "emotion", "neutral")
+                        CMU_MOSEI.votes("scene", shown)
+                        if shown
+                        else CMU_MOSEI.label("scene", Cue.EMOTION, Emotion.NEUTRAL)
                     )
                     yield CMU_MOSEI.annotation(video, labels=labels, start=round(max(start, 0), 3), end=round(end, 3))
-    except (OSError, KeyError, ValueError) as error:
+    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(f"it is not CMU-MOSEI's label sequence: {error}") from error
 
 
@@ -158,7 +199,7 @@ def expw(file: AnnotationFile) -> Imported:
         if not 0 <= (code := row.whole("label")) < len(_EXPW_EMOTIONS):
             raise InputError(f"the label {code} is not between 0 and 6")
         box = [float(row.whole(side)) for side in ("left", "top", "right", "bottom")]
-        label = EXPW.label("face", "emotion", _EXPW_EMOTIONS[code], box=box, person=f"face {row.whole('face') + 1}")
+        label = EXPW.label("face", Cue.EMOTION, _EXPW_EMOTIONS[code], box=box, person=f"face {row.whole('face') + 1}")
         return EXPW.annotation(row.name("image"), labels=[label])
 
     return each_row(file, rows, convert)

@@ -1,23 +1,23 @@
 """Users' own questions and labels, in CSV, JSONL or Parquet."""
 
 import string
-from collections.abc import Iterator
 from typing import Any
 
 from gift.runtime.errors import InputError
-from gift.schemas.labels import canonical_label
-from gift.schemas.types import Failure
+from gift.schemas.cues import Cue
+from gift.schemas.labels import Sentiment, canonical_label
 from gift.transforms.elements import Annotation
-from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, each_row, span_fields
+from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, Imported, each_row, span_fields
 from gift.transforms.ingest.listing import MEDIA_COLUMNS, media_name
 from gift.transforms.ingest.splits import split_named
 from gift.transforms.ingest.text.tables import Row, read_rows
 
 _LABEL_FIELDS = ("media", "label", "modality", "start", "end", "person", "split", "text", "credit", "licence")
+_MOST_OPTIONS = 8
 _MODALITIES = {"face": "face", "voice": "voice", "words": "words", "text": "words", "sound": "sound", "all": "scene"}
 
 
-def questions(file: AnnotationFile, *, needs_media: bool = True) -> Iterator[Annotation | Failure]:
+def questions(file: AnnotationFile, *, needs_media: bool = True) -> Imported:
     corpus = Corpus(file.uri.rpartition("/")[2], None)
 
     def convert(row: Row) -> Annotation:
@@ -29,13 +29,16 @@ def questions(file: AnnotationFile, *, needs_media: bool = True) -> Iterator[Ann
             **span_fields(row.optional("start"), row.optional("end")),
         )
 
-    return each_row(file, read_rows(file.uri, ["|".join(MEDIA_COLUMNS)] * needs_media + ["question"]), convert)
+    required = ["|".join(MEDIA_COLUMNS), "question"] if needs_media else ["question"]
+    return each_row(file, read_rows(file.uri, required), convert)
 
 
 def choices(row: Row, index_column: str = "answer_index|answer_idx") -> dict[str, Any]:
     """`answer`, and for multiple choice `options` (a list, or columns a0, a1, ...) and `answer_index`."""
     listed = row.value("options")
-    options = [str(x) for x in listed] if isinstance(listed, list) else [row.optional(f"a{n}") for n in range(8)]
+    options = (
+        [str(x) for x in listed] if isinstance(listed, list) else [row.optional(f"a{n}") for n in range(_MOST_OPTIONS)]
+    )
     while options and not options[-1]:
         options.pop()
     if not options:
@@ -54,7 +57,7 @@ def choices(row: Row, index_column: str = "answer_index|answer_idx") -> dict[str
     return {"options": options, "answer_index": index, "answer": None if index is None else options[index]}
 
 
-def labels(file: AnnotationFile) -> Iterator[Annotation | Failure]:
+def labels(file: AnnotationFile) -> Imported:
     """`file.columns` maps a field to the column that holds it, or to `=VALUE` for every row."""
     if unknown := set(file.columns) - set(_LABEL_FIELDS):
         raise InputError(f"`{min(unknown)}` cannot be mapped; the fields are {', '.join(_LABEL_FIELDS)}")
@@ -80,10 +83,7 @@ def labels(file: AnnotationFile) -> Iterator[Annotation | Failure]:
         if len(votes) > 1 and modality != "sound":
             item = corpus.votes(modality, {vote: votes.count(vote) for vote in votes}, quote=quote)
         else:
-            cue = (
-                "event" if modality == "sound" else "sentiment" if votes in (["positive"], ["negative"]) else "emotion"
-            )
-            item = corpus.label(modality, cue, canonical_label(label), quote=quote)
+            item = corpus.label(modality, _cue_of(modality, votes), canonical_label(label), quote=quote)
         return corpus.annotation(
             row.name(column(row, "media")),
             labels=[item],
@@ -94,3 +94,9 @@ def labels(file: AnnotationFile) -> Iterator[Annotation | Failure]:
 
     required = [columns[field] for field in {"media", "label", *file.columns} if not columns[field].startswith("=")]
     return each_row(file, read_rows(file.uri, sorted(required)), convert)
+
+
+def _cue_of(modality: str, votes: list[str]) -> Cue:
+    if modality == "sound":
+        return Cue.EVENT
+    return Cue.SENTIMENT if votes in ([Sentiment.POSITIVE], [Sentiment.NEGATIVE]) else Cue.EMOTION

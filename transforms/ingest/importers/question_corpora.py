@@ -1,19 +1,19 @@
 """Corpora of questions and reactions, in their published layouts."""
 
 import re
-from collections.abc import Iterator
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError
 from gift.schemas.types import Failure, Reaction
 from gift.transforms.elements import Annotation
 from gift.transforms.ingest.importers.plain import choices
-from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, each_row, span_fields
+from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, Imported, each_row, span_fields
 from gift.transforms.ingest.splits import split_in_file_name
 from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
 from gift.transforms.ingest.text.tables import Row, parse_json, read_rows
 
-Imported = Iterator[Annotation | Failure]
+_SOCIAL_IQ_LINE = re.compile(r"(?im)^\s*([qai])\d*\s*:[ \t]*(.*\S)")
+_SOCIAL_IQ_WRONG_OPTIONS = 3
 _TERMS = "see the corpus's terms"
 SOCIAL_IQ_1 = Corpus("Social-IQ (Zadeh et al.)", _TERMS)
 SOCIAL_IQ_2 = Corpus("Social-IQ 2.0 (Wilf et al.)", _TERMS)
@@ -44,29 +44,32 @@ def _timed_choices(file: AnnotationFile, corpus: Corpus) -> Imported:
 
 def social_iq_1(file: AnnotationFile) -> Imported:
     """VIDEO_trimmed.txt: a line `q1:` for each question, then `a1:` for right answers and `i1:` for wrong ones."""
-    paths = (
-        [file.uri] if storage.stat(file.uri) else (f.path for f in storage.walk(file.uri) if f.path.endswith(".txt"))
-    )
-    for path in paths:
-        video = path.rpartition("/")[2].removesuffix(".txt").removesuffix("_trimmed")
-        blocks: list[dict[str, list[str]]] = []
-        for kind, text in re.findall(
-            r"(?im)^\s*([qai])\d*\s*:[ \t]*(.*\S)", decode_text(read_bytes(path, MAX_TABLE_BYTES))
-        ):
-            if kind.lower() == "q":
-                blocks.append({"q": [], "a": [], "i": []})
-            if blocks:
-                blocks[-1][kind.lower()].append(text)
-        for block in blocks:
-            if not block["a"]:
-                yield Failure(path, "import", f"the question {block['q'][0]!r} has no right answer")
-                continue
-            options = sorted({block["a"][0], *block["i"][:3]})
-            choice = {"options": options, "answer_index": options.index(block["a"][0])} if block["i"] else {}
-            names = [f"{video}_trimmed-out", f"{video}_trimmed"]
-            yield SOCIAL_IQ_1.annotation(
-                video, other_names=names, question=block["q"][0], answer=block["a"][0], **choice
-            )
+    if storage.stat(file.uri):
+        yield from _social_iq_video(file.uri)
+        return
+    for path in (found.path for found in storage.walk(file.uri) if found.path.endswith(".txt")):
+        try:
+            yield from _social_iq_video(path)
+        except InputError as error:
+            yield Failure(path, "import", str(error))
+
+
+def _social_iq_video(path: str) -> Imported:
+    video = path.rpartition("/")[2].removesuffix(".txt").removesuffix("_trimmed")
+    blocks: list[dict[str, list[str]]] = []
+    for kind, text in _SOCIAL_IQ_LINE.findall(decode_text(read_bytes(path, MAX_TABLE_BYTES))):
+        if kind.lower() == "q":
+            blocks.append({"q": [], "a": [], "i": []})
+        if blocks:
+            blocks[-1][kind.lower()].append(text)
+    for block in blocks:
+        if not block["a"]:
+            yield Failure(path, "import", f"the question {block['q'][0]!r} has no right answer")
+            continue
+        options = sorted({block["a"][0], *block["i"][:_SOCIAL_IQ_WRONG_OPTIONS]})
+        choice = {"options": options, "answer_index": options.index(block["a"][0])} if block["i"] else {}
+        names = [f"{video}_trimmed-out", f"{video}_trimmed"]
+        yield SOCIAL_IQ_1.annotation(video, other_names=names, question=block["q"][0], answer=block["a"][0], **choice)
 
 
 def next_qa(file: AnnotationFile) -> Imported:

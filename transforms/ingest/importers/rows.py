@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from gift.runtime.errors import InputError
+from gift.schemas.cues import Cue
 from gift.schemas.labels import canonical_label
 from gift.schemas.types import Evidence, Failure, Share
 from gift.transforms.elements import Annotation
@@ -13,6 +14,7 @@ from gift.transforms.ingest.text.tables import Row
 from gift.transforms.ingest.text.times import parse_time
 
 MAX_TEXT = 8000
+Imported = Iterator[Annotation | Failure]
 
 
 class AnnotationFile(Struct, frozen=True):
@@ -31,7 +33,7 @@ class Corpus(Struct, frozen=True):
                 raise InputError(f"the {name} is over {MAX_TEXT} characters long")
         return Annotation(media=media, origin=self.credit, licence=self.licence, **fields)
 
-    def label(self, modality: Any, cue: str, label: str, **fields: Any) -> Evidence:
+    def label(self, modality: Any, cue: Cue, label: str, **fields: Any) -> Evidence:
         """It takes the times of its annotation's clip."""
         credit: dict[str, Any] = {"origin": self.credit, "labelled_by": "corpus", "licence": self.licence}
         return Evidence(0, 0, modality=modality, cue=cue, label=label, **credit, **fields)
@@ -44,12 +46,10 @@ class Corpus(Struct, frozen=True):
         ranked = sorted(counts.items(), key=lambda vote: (-vote[1], vote[0]))
         shares = [Share(canonical_label(label), round(count / total, 3)) for label, count in ranked if count]
         top = shares[0]
-        return self.label(modality, "emotion", top.label, confidence=top.probability, distribution=shares, **fields)
+        return self.label(modality, Cue.EMOTION, top.label, confidence=top.probability, distribution=shares, **fields)
 
 
-def each_row(
-    file: AnnotationFile, rows: Iterable[Row], convert: Callable[[Row], Annotation | None]
-) -> Iterator[Annotation | Failure]:
+def each_row(file: AnnotationFile, rows: Iterable[Row], convert: Callable[[Row], Annotation | None]) -> Imported:
     for row in rows:
         try:
             if annotation := convert(row):

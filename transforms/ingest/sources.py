@@ -1,0 +1,105 @@
+"""From files to sources: each file is examined by itself, and then the copies of one content become one Source."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from gift.runtime.errors import InputError
+from gift.runtime.hashing import digest
+from gift.schemas.types import Failure
+from gift.transforms.elements import Annotation, Source, Subtitles
+from gift.transforms.engine import counters
+from gift.transforms.engine.failures import failure
+from gift.transforms.engine.store import Store, source_folder
+from gift.transforms.ingest.identify import Identity
+from gift.transforms.ingest.inventory import Candidate, Intake, missing_media
+from gift.transforms.ingest.listing import Listed
+from gift.transforms.ingest.matching import NOT_FOUND
+from gift.transforms.ingest.sidecars import Sidecar
+from gift.transforms.ingest.splits import SplitClaims, assign_splits
+from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES, decode_text, read_bytes
+from gift.transforms.ingest.text.subtitles import parse_subtitles
+from gift.transforms.settings import IngestSettings
+
+
+class UsableFile(Struct, frozen=True):
+    candidate: Candidate
+    identity: Identity
+    subtitles: list[str]  # Names in the work store.
+
+
+class Examined(Struct, frozen=True):
+    """`file` is None where it is unusable or forgotten."""
+
+    file: UsableFile | None
+    failures: list[Failure]
+    is_forgotten: bool = False
+
+
+def examine(candidate: Candidate, intake: Intake) -> Examined:
+    counters.count("ingest", "files")
+    uri = candidate.listed.uri
+    try:
+        identity = intake.identify(uri)
+    except InputError as error:
+        return Examined(None, [failure(uri, "ingest", error), *missing_media(candidate.annotations, NOT_FOUND)])
+    if identity.source_id in intake.forgotten:
+        counters.count("ingest", "forgotten")
+        return Examined(None, list(missing_media(candidate.annotations, NOT_FOUND)), is_forgotten=True)
+    subtitles, failures = [], []
+    for sidecar in [] if identity.probe.media == "image" else candidate.sidecars:
+        try:
+            subtitles.append(_stored_subtitles(sidecar, identity.source_id, intake.store))
+        except InputError as error:
+            failures.append(failure(sidecar.uri, "ingest", f"{error}; these subtitles are not used"))
+    return Examined(UsableFile(candidate, identity, subtitles), failures)
+
+
+def merge_into_sources(files: Iterable[UsableFile], settings: IngestSettings) -> Iterator[Source]:
+    """`files` must hold each one's copies, and all the files that share a person with it."""
+    copies = defaultdict(list)
+    for file in files:
+        copies[file.identity.source_id].append(file)
+    claims = {source_id: split_claims(file.candidate for file in own) for source_id, own in copies.items()}
+    for source_id, split in assign_splits(claims, settings).items():
+        own = copies[source_id]
+        uris = {file.identity.uri for file in own}
+        counters.count("ingest", "sources")
+        counters.count("ingest", "copies", len(uris) - 1)
+        if claims[source_id].stated and split not in claims[source_id].stated:
+            counters.count("ingest", "split_overruled")
+        yield Source(
+            source_id=source_id,
+            uri=min(uris, key=lambda uri: (len(uri), uri)),
+            probe=own[0].identity.probe,
+            split=split,
+            subtitles=sorted({name for file in own for name in file.subtitles}),
+            annotations=_distinct(annotation for file in own for annotation in file.candidate.annotations),
+        )
+
+
+def split_claims(candidates: Iterable[Candidate]) -> SplitClaims:
+    claims = SplitClaims(set(), set())
+    for candidate in candidates:
+        rows: list[Listed | Annotation] = [candidate.listed, *candidate.annotations]
+        for row in rows:
+            if row.split:
+                claims.stated.add(row.split)
+            if row.person:
+                claims.people.add(row.person)
+    return claims
+
+
+def _distinct(annotations: Iterable[Annotation]) -> list[Annotation]:
+    by_digest = {digest(annotation): annotation for annotation in annotations}
+    return [by_digest[key] for key in sorted(by_digest)]
+
+
+def _stored_subtitles(sidecar: Sidecar, source_id: str, store: Store) -> str:
+    text = decode_text(read_bytes(sidecar.uri, MAX_SUBTITLE_BYTES))
+    subtitles = Subtitles(sidecar.language, parse_subtitles(text))
+    name = f"{source_folder(source_id)}/subtitles-{digest(subtitles)}"
+    if store.entry(name) is None:
+        store.put(name, subtitles)
+    return name
