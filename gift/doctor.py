@@ -19,6 +19,8 @@ from gift.runtime.user_cache import NotFetched, cache_root, without_fetching
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
 
+_LEAST_MEMORY_GB = 3.5  # What a 4 GB machine reports.
+_LEAST_DISK_GB = 2
 _OPTIONAL: dict[str, tuple[Callable[[str], object], str, str]] = {
     "s3://": (importlib.util.find_spec, "s3fs", "install gift with its `aws` extra"),
     "gs:// and Dataflow": (importlib.util.find_spec, "gcsfs", "install gift with its `gcp` extra"),
@@ -35,28 +37,10 @@ class Finding(Struct, frozen=True):
 
 def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
     """`missing` is optional, or fetched on first use. `broken` would stop a build."""
-    try:
-        folder = Path(ffmpeg.program("ffmpeg")).parent if fetch else ffmpeg.installed_folder()
-        yield Finding(
-            "ok" if folder else "missing",
-            "ffmpeg",
-            str(folder or "none of 5.1 or later on PATH; gift will install one"),
-        )
-    except GiftError as error:
-        yield Finding("broken", "ffmpeg", str(error))
-    resources.limit(settings.resources.cores, settings.resources.memory_gb)
-    memory = resources.machine_memory_gb()
-    budget = resources.memory_budget_gb()
-    yield Finding(
-        "ok" if memory > 3.5 else "broken",
-        "machine",
-        f"{device()}, {resources.cores()} cores, {memory:.0f} GB (4 needed), with a budget of {budget:.1f} GB",
-    )
-    for place, variable in ((cache_root(), "GIFT_CACHE"), (Path(tempfile.gettempdir()), "TMPDIR")):
-        free = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free / 2**30
-        yield Finding(
-            "ok" if free > 2 else "broken", "disk", f"{free:.0f} GB free at {place} (2 needed; {variable} moves it)"
-        )
+    yield _ffmpeg(fetch=fetch)
+    yield _machine(settings)
+    yield _disk(cache_root(), "GIFT_CACHE")
+    yield _disk(Path(tempfile.gettempdir()), "TMPDIR")
     for subject, (find, name, fix) in _OPTIONAL.items():
         yield Finding("ok", subject, "present") if find(name) else Finding("missing", subject, fix)
     try:
@@ -65,6 +49,30 @@ def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
         yield Finding("broken", "settings", str(error))
         return
     yield from (_models_of(stage, fetch=fetch) for stage in stages if stage.backend)
+
+
+def _ffmpeg(*, fetch: bool) -> Finding:
+    try:
+        folder = Path(ffmpeg.program("ffmpeg")).parent if fetch else ffmpeg.installed_folder()
+    except GiftError as error:
+        return Finding("broken", "ffmpeg", str(error))
+    if folder is None:
+        return Finding("missing", "ffmpeg", "none of 5.1 or later on PATH; gift will install one")
+    return Finding("ok", "ffmpeg", str(folder))
+
+
+def _machine(settings: Settings) -> Finding:
+    resources.limit(settings.resources.cores, settings.resources.memory_gb)
+    memory, budget = resources.machine_memory_gb(), resources.memory_budget_gb()
+    detail = f"{device()}, {resources.cores()} cores, {memory:.0f} GB (4 needed), with a budget of {budget:.1f} GB"
+    return Finding("ok" if memory > _LEAST_MEMORY_GB else "broken", "machine", detail)
+
+
+def _disk(place: Path, variable: str) -> Finding:
+    existing = next(path for path in (place, *place.parents) if path.exists())
+    free = shutil.disk_usage(existing).free / 2**30
+    detail = f"{free:.0f} GB free at {place} ({_LEAST_DISK_GB} needed; {variable} moves it)"
+    return Finding("ok" if free > _LEAST_DISK_GB else "broken", "disk", detail)
 
 
 def _models_of(stage: Stage, *, fetch: bool) -> Finding:

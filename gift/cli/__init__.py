@@ -1,5 +1,7 @@
 """The `gift` command. Commands import their work inside their bodies, so that help is instant."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -12,6 +14,7 @@ from gift.cli import building, curating, inspecting, learning
 from gift.runtime.errors import GiftError, UsageError
 
 _INTERRUPTED = 130  # As shells report SIGINT.
+_ALLOCATIONS_A_COLLECTION = 100_000
 
 
 class _Commands(click.Group):
@@ -38,6 +41,9 @@ def main(verbose: bool) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A file name in another script must not crash an ASCII terminal.
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    # Beam and torch import a million objects that never die. An unchanged rerun feels each pass over them.
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
+    atexit.register(gc.freeze)
 
 
 for command in (*building.COMMANDS, *inspecting.COMMANDS, *curating.COMMANDS, *learning.COMMANDS):

@@ -44,17 +44,15 @@ def build(until: str, dry_run: bool, job_request: Any, **options: Any) -> None:
 
         if until == "train":
             raise click.UsageError("Training is not part of the job, so --job-request cannot go --until train.")
-        job_request.write(
-            dataflow_request(_new_plan(options), options["out"].rstrip("/"), until, options["beam_options"]).json()
-        )
+        request = dataflow_request(_new_plan(options), options["out"].rstrip("/"), until, options["beam_options"])
+        job_request.write(request.json())
         return
     if dry_run:
         from gift.building.estimate import forecast
         from gift.runtime import storage
 
-        (echo_json if options["as_json"] else echo_forecast)(
-            forecast(_new_plan(options), storage.absolute(options["out"]))
-        )
+        echo = echo_json if options["as_json"] else echo_forecast
+        echo(forecast(_new_plan(options), storage.absolute(options["out"])))
         return
     if until == "train" and "://" in options["out"]:
         raise click.UsageError("--until train needs a local --out. For a bucket, run `gift train` afterwards.")
@@ -84,10 +82,8 @@ def _stage_command(name: str) -> click.Command:
         from gift import api
         from gift.settings import pairs
 
-        summary = api.run_stage(
-            name, options["out"], options["config"], pairs(options["overrides"]), **_launch(options)
-        )
-        (echo_json if options["as_json"] else echo_summary)(summary)
+        overrides = pairs(options["overrides"])
+        _echo(api.run_stage(name, options["out"], options["config"], overrides, **_launch(options)), options)
 
     return command
 
@@ -113,8 +109,12 @@ def _launch(options: dict[str, Any]) -> dict[str, Any]:
 def _run(plan: Any, until: str, options: dict[str, Any]) -> None:
     from gift import api
 
-    summary = api.run(plan, options["out"], until=until, **_launch(options))
-    (echo_json if options["as_json"] else echo_summary)(summary)
+    _echo(api.run(plan, options["out"], until=until, **_launch(options)), options)
+
+
+def _echo(summary: Any, options: dict[str, Any]) -> None:
+    echo = echo_json if options["as_json"] else echo_summary
+    echo(summary)
 
 
 COMMANDS = [build, ingest, *(_stage_command(name) for name in STAGES if name != "ingest")]

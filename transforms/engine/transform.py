@@ -45,7 +45,7 @@ def apply_overlapped(
 
 
 def apply_function(elements: beam.PCollection, name: str, work: Callable[..., Iterable[Any]], *given: Any) -> Outputs:
-    return _apply(elements, name, beam.FlatMap(lambda element: map(_routed, work(element, *given))))
+    return _apply(elements, name, beam.ParDo(_Call(work, given)))
 
 
 def _apply(elements: beam.PCollection, name: str, transform: beam.ParDo) -> Outputs:
@@ -61,6 +61,17 @@ def _routed_at_the_end(output: Any) -> Any:
     """What leaves at the end of a bundle has no element to take its window from."""
     windowed = GlobalWindows.windowed_value(output)
     return TaggedOutput(_FAILURES, windowed) if isinstance(output, Failure) else windowed
+
+
+class _Call(beam.DoFn):
+    """Given a lambda, Beam would spend a tenth of a second inferring a type from all the code behind it."""
+
+    def __init__(self, work: Callable[..., Iterable[Any]], given: tuple[Any, ...]) -> None:
+        self._work = work
+        self._given = given
+
+    def process(self, element: Any) -> Iterator[Any]:
+        yield from map(_routed, self._work(element, *self._given))
 
 
 class _RunStage(beam.DoFn):
