@@ -17,6 +17,7 @@ Media = Literal["video", "audio", "image"]
 Modality = Literal["face", "voice", "words", "sound", "scene"]
 ModelInput = Literal["video", "image", "audio", "text"]
 LabelledBy = Literal["model", "corpus"]
+TurnRole = Literal["turn", "interruption", "backchannel"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MODALITIES: tuple[Modality, ...] = get_args(Modality)
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -58,7 +59,7 @@ class Span(Timed, frozen=True):
 
 class Word(Timed, frozen=True):
     text: Text
-    speaker: Annotated[Text | None, rule("A voice, within this clip.")] = None
+    speaker: Annotated[Text | None, rule("A voice of the source; in format 1, of this clip.")] = None
     confidence: Fraction | None = None
     person: Annotated[Text | None, rule("Who says it: an id in `people`.")] = None
 
@@ -75,7 +76,7 @@ class Evidence(Timed, frozen=True, kw_only=True):
     modality: Modality
     person: Annotated[Text | None, rule("An id in `people`; where that is null, a track of this clip.")] = None
     place: Annotated[Text | None, rule("How records refer to that face.")] = None
-    speaker: Annotated[Text | None, rule("A voice, within this clip.")] = None
+    speaker: Annotated[Text | None, rule("A voice of the source; in format 1, of this clip.")] = None
     cue: Text
     label: Text
     confidence: Fraction | None = None
@@ -99,17 +100,26 @@ class Track(Struct, frozen=True):
 
 
 class Person(Struct, frozen=True):
-    """One human through a whole source."""
+    """One human through a whole source. The references are for this clip alone."""
 
     id: Text
-    reference: Annotated[Text | None, rule("Words that pick them out for a viewer.")]
+    reference: Annotated[Text | None, rule("Picks them out for someone who sees and hears the clip.")]
+    voice_reference: Annotated[Text | None, rule("Picks them out by ear. Null if they say nothing here.")] = None
+    in_view: Annotated[bool, rule("Whether this clip shows their face.")] = False
 
 
 class Turn(Timed, frozen=True, kw_only=True):
-    """A stretch of one person's speech."""
+    """A stretch of one person's speech. Ids run through the source, so they may name a turn of another clip."""
 
     id: Text
-    person: Text | None
+    person: Annotated[Text | None, rule("An id in `people`. Null where it is unsure whose voice this is.")]
+    speaker: Annotated[Text | None, rule("A voice, the same through the source.")] = None
+    text: Annotated[str, rule("Empty where no words were made out.")] = ""
+    role: Annotated[TurnRole, rule("A backchannel is a brief sign of listening, and takes no floor.")] = "turn"
+    gap: Annotated[float | None, rule("Seconds since the last holder of the floor stopped; below 0 if before.")] = None
+    overlaps: Annotated[list[Text], rule("The turns that are heard at the same time.")] = []
+    gives_way_to: Annotated[Text | None, rule("The turn that spoke over this one, and went on when it stopped.")] = None
+    replies_to: Annotated[Text | None, rule("The other voice's turn that this one follows closely.")] = None
 
 
 class Clip(Timed, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from gift.schemas.types import (
     Kind,
     Media,
     ModelInput,
+    Person,
     Reaction,
     Record,
     Rejected,
@@ -18,6 +19,7 @@ from gift.schemas.types import (
     Split,
     Timed,
     Track,
+    Turn,
     Word,
 )
 from gift.transforms.engine.store import Entry
@@ -50,6 +52,15 @@ class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class SubtitleLine(Timed, frozen=True):
     text: str
+
+
+class GivenTurn(Timed, frozen=True):
+    """What a user's file says of who speaks. `speaker` is anonymous, and the same through that file.
+
+    None is a bare mark, such as a dash: someone other than the speaker just before.
+    """
+
+    speaker: str | None
 
 
 class Subtitles(Struct, frozen=True):
@@ -143,6 +154,7 @@ class Transcript(Struct, frozen=True):
     words: list[Word] = []
     utterances: list[Utterance] = []
     speech: list[Span] = []
+    marks: list[GivenTurn] = []  # The subtitles' speaker marks, each over the times of its words.
 
 
 class Embedded(Struct, frozen=True):
@@ -160,6 +172,8 @@ class Perceived(Struct, frozen=True):
     evidence: list[Evidence]
     tracks: list[Track] = []
     mouths: list[Mouth] = []
+    people: list[Person] = []
+    turns: list[Turn] = []
 
 
 class Question(Struct, frozen=True, kw_only=True):

@@ -29,6 +29,8 @@ def clip_row(ref: ClipRef, store: Store) -> Clip:
         words=clip.transcript.words,
         evidence=clip.perceived.evidence,
         tracks=clip.perceived.tracks,
+        people=clip.perceived.people,
+        turns=clip.perceived.turns,
         shots=_shots(ref, clip.timeline.shots),
     )
 
