@@ -32,6 +32,7 @@ class Cue(Name):
     SETTING = "setting"
     ACTION = "action"
     ABSENCE = "absence"
+    CROWD = "crowd"
 
 
 AFFECT_CUES = (Cue.EMOTION, Cue.SENTIMENT)

@@ -66,6 +66,10 @@ class SoundEvent(Name):
     RINGING = "ringing"
 
 
+class SceneLabel(Name):
+    CROWD = "crowd"
+
+
 class Absence(Name):
     NO_FACE = "no face"
     NO_SPEECH = "no speech"

@@ -75,7 +75,7 @@ class Evidence(Timed, frozen=True, kw_only=True):
     id: Text = ""
     modality: Modality
     person: Annotated[Text | None, rule("An id in `people`; where that is null, a track of this clip.")] = None
-    place: Annotated[Text | None, rule("How records refer to that face.")] = None
+    place: Annotated[Text | None, rule("Picks out that person in the picture alone.")] = None
     speaker: Annotated[Text | None, rule("A voice of the source; in format 1, of this clip.")] = None
     cue: Text
     label: Text
@@ -106,6 +106,7 @@ class Person(Struct, frozen=True):
     reference: Annotated[Text | None, rule("Picks them out for someone who sees and hears the clip.")]
     voice_reference: Annotated[Text | None, rule("Picks them out by ear. Null if they say nothing here.")] = None
     in_view: Annotated[bool, rule("Whether this clip shows their face.")] = False
+    sight_reference: Annotated[Text | None, rule("Picks them out in the picture alone. Null if not in view.")] = None
 
 
 class Turn(Timed, frozen=True, kw_only=True):

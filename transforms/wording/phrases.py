@@ -67,6 +67,7 @@ SOUND_CAPTION = ["what can be heard is this: {label}", "the sound is as follows:
 OVERALL = ["the overall {cue} shown is {label}", "taken together, the {cue} on show is {label}"]
 SETTING = ["the background shows {label}", "{label} can be seen in the background"]
 ACTION = ["someone appears to be {label}", "someone can be seen {label}"]
+CROWD = ["a crowd is in view", "the picture shows a crowd"]
 PRESENCE = ["{who} is in view", "{who} can be seen"]
 ABSENCE: dict[str, list[str]] = {
     Absence.NO_FACE: ["no face can be made out in the picture"],

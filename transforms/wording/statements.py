@@ -22,6 +22,7 @@ _TEMPLATES: dict[tuple[Modality, str], list[str]] = {
     ("sound", Cue.EVENT): phrases.SOUND,
     ("scene", Cue.SETTING): phrases.SETTING,
     ("scene", Cue.ACTION): phrases.ACTION,
+    ("scene", Cue.CROWD): phrases.CROWD,
 }
 
 
