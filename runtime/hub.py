@@ -1,7 +1,6 @@
 """Turns a model's name (a hub name, `name@revision` or a folder) into files and a revision."""
 
 import contextlib
-import fnmatch
 import functools
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from gift.runtime.user_cache import begin_fetch, cached_folder, is_cached
 _CONFIG = "config.json"
 _WEIGHTS = ["*.safetensors", "*.tflite", "pretrained.pt"]
 _PICKLED_WEIGHTS = ["*pytorch_model*.bin"]  # Fetched only where there are no others.
+_ONNX_WEIGHTS = ["onnx/model.onnx"]  # Likewise.
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", *_WEIGHTS]
 _REVISION_LENGTH = 12
 
@@ -44,7 +44,8 @@ def revision(name: str) -> str:
 
 def content_digest(folder: Path) -> str:
     """A digest of the files in `folder`, read again only when a size or a time changes."""
-    files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+    paths = [*folder.iterdir(), *(folder / name for name in _ONNX_WEIGHTS)]
+    files = sorted(path for path in paths if path.is_file() and not path.name.startswith("."))
 
     def fill(entry: Path) -> None:
         sums = []
@@ -87,8 +88,10 @@ def _download(name: str) -> str:
         folder = fetch(allow_patterns=_FILES)
         if not _holds(folder, _WEIGHTS):
             fetch(allow_patterns=_PICKLED_WEIGHTS)
+        if not _holds(folder, [*_WEIGHTS, *_PICKLED_WEIGHTS]):
+            fetch(allow_patterns=_ONNX_WEIGHTS, ignore_patterns=None)
     # Without a network the client gives whatever its cache holds, which may be the config alone.
-    if not _holds(folder, [*_WEIGHTS, *_PICKLED_WEIGHTS]):
+    if not _holds(folder, [*_WEIGHTS, *_PICKLED_WEIGHTS, *_ONNX_WEIGHTS]):
         raise SetupError(
             f"Could not fetch the model {name}: no weights arrived. "
             "Check the network, and that it has PyTorch or safetensors weights; or give a folder."
@@ -97,7 +100,7 @@ def _download(name: str) -> str:
 
 
 def _holds(folder: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatch.filter(os.listdir(folder), pattern) for pattern in patterns)
+    return any(any(Path(folder).glob(pattern)) for pattern in patterns)
 
 
 def _download_config(name: str) -> str:
