@@ -14,6 +14,7 @@ from gift.transforms.elements import (
     ClipRef,
     ClipSpan,
     Embedded,
+    GivenTurn,
     Perceived,
     Question,
     Subtitles,
@@ -29,6 +30,7 @@ FACTS: dict[str, Callable[[ClipRef], Any]] = {
     "split": lambda ref: ref.split,
     "is_cut": lambda ref: ref.is_cut,
     "sidecars": lambda ref: ref.subtitles,
+    "rttm": lambda ref: ref.rttm,
     "annotations": lambda ref: ref.annotations,
     "labels": lambda ref: [label for annotation in ref.annotations for label in annotation.labels],
 }
@@ -96,6 +98,12 @@ class ClipView:
         """Files beside the source, then the tracks within it. Needs `sidecars` and `captions`."""
         sidecars = self._once("sidecars", lambda: [self._store.get(n, Subtitles) for n in self._fact("sidecars")])
         return [track for track in sidecars if track.lines] + self.result("captions", list[Subtitles])
+
+    @property
+    def given_turns(self) -> list[GivenTurn]:
+        """The whole source's, from the user's RTTM file, in time order. Needs `rttm`."""
+        name = self._fact("rttm")
+        return self._once("rttm", lambda: self._store.get(name, list[GivenTurn])) if name else []
 
     @property
     def transcript(self) -> Transcript:

@@ -101,6 +101,7 @@ class Source(Struct, frozen=True, kw_only=True):
     probe: Probe
     split: Split = "train"
     subtitles: list[str] = []  # Names in the work store.
+    rttm: str | None = None  # The name there of an RTTM file's turns.
     annotations: list[Annotation] = []
 
 
@@ -119,6 +120,7 @@ class ClipRef(ClipSpan, frozen=True, kw_only=True):
     split: Split
     is_cut: bool = True  # False where only an annotation asked for this span.
     subtitles: list[str] = []
+    rttm: str | None = None
     annotations: list[Annotation] = []
     results: dict[str, Entry] = {}
 

@@ -147,6 +147,7 @@ class _Decoder:
             uri=source.uri,
             split=source.split,
             subtitles=source.subtitles,
+            rttm=source.rttm,
             results=parts,
         )
 

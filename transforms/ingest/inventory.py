@@ -1,4 +1,4 @@
-"""Every file of a source, with the subtitles and annotations that name it."""
+"""Every file of a source, with the subtitles, turns and annotations that name it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,7 @@ from gift.transforms.ingest.identify import Identity, identify
 from gift.transforms.ingest.importers import AnnotationFile, read_annotations
 from gift.transforms.ingest.listing import Listed, list_files, root_folder
 from gift.transforms.ingest.matching import match_annotations
+from gift.transforms.ingest.rttm_files import RttmTurns, pair_rttm
 from gift.transforms.ingest.sidecars import Sidecar, pair_sidecars
 from gift.transforms.settings import IngestSettings
 
@@ -46,6 +47,7 @@ class Candidate(Struct, frozen=True):
     listed: Listed
     sidecars: list[Sidecar]
     annotations: list[Annotation]
+    rttm: RttmTurns | None = None
 
 
 class Inventory(Struct, frozen=True):
@@ -58,11 +60,14 @@ def take_inventory(intake: Intake) -> Inventory:
     listing = list(_without_failures(list_files(intake.source, intake.skip), failures))
     files = [listed for listed in listing if not listed.is_companion]
     sidecars = pair_sidecars(listed.uri for listed in listing)
+    rttm = pair_rttm((listed.uri for listed in listing), {listed.uri for listed in files})
+    failures += [failure(line.source_uri, line.stage, line.error) for line in rttm.failures]
     annotations = _annotations_by_file(files, intake, failures) if intake.annotation_files else {}
     candidates = []
     for listed in files:
         subtitles = [Sidecar(listed.subtitles)] if listed.subtitles else sidecars.get(listed.uri, [])
-        candidates.append(Candidate(listed, subtitles, annotations.pop(listed.uri, [])))
+        turns = rttm.by_recording.get(listed.uri)
+        candidates.append(Candidate(listed, subtitles, annotations.pop(listed.uri, []), turns))
     return Inventory(candidates, failures)
 
 

@@ -14,8 +14,10 @@ from gift.transforms.engine import counters
 from gift.transforms.ingest.globs import compile_glob
 from gift.transforms.ingest.media_names import media_of
 from gift.transforms.ingest.own_folders import folders_above, own_folders
+from gift.transforms.ingest.rttm_files import is_rttm
 from gift.transforms.ingest.sidecars import is_subtitles
 from gift.transforms.ingest.splits import split_named
+from gift.transforms.ingest.text.rttm import RTTM_SUFFIX
 from gift.transforms.ingest.text.subtitles import SUBTITLE_SUFFIXES
 from gift.transforms.ingest.text.tables import TABLE_SUFFIXES, Row, read_rows
 
@@ -28,7 +30,7 @@ class Listed(Struct, frozen=True):
     split: Split | None = None
     person: str | None = None
     subtitles: str | None = None
-    is_companion: bool = False  # No source: subtitles, or unchosen media whose subtitles they may be.
+    is_companion: bool = False  # No source: subtitles, an RTTM file, or unchosen media that they may be about.
 
 
 def list_files(source: str, skip: Sequence[str] = ()) -> Iterator[Listed | Failure]:
@@ -68,7 +70,7 @@ def _walked(source: str, skip: Sequence[str]) -> Iterator[Listed]:
         if own and (folder := next((above for above in folders_above(path) if above in own), None)):
             if is_chosen:
                 skipped.add(folder)
-        elif is_chosen and not is_subtitles(path):
+        elif is_chosen and not _is_sidecar(path):
             yield Listed(path)
         elif _may_be_companion(path):
             yield Listed(path, is_companion=True)
@@ -81,8 +83,12 @@ def _is_left_out(path: str, root: str, skip: Sequence[str]) -> bool:
     return is_hidden or any(path == other or path.startswith(f"{other}/") for other in skip)
 
 
+def _is_sidecar(path: str) -> bool:
+    return is_subtitles(path) or is_rttm(path)
+
+
 def _may_be_companion(path: str) -> bool:
-    return is_subtitles(path) or media_of(path) in ("video", "audio")
+    return _is_sidecar(path) or media_of(path) in ("video", "audio")
 
 
 def _manifest(uri: str) -> Iterator[Listed | Failure]:
@@ -120,7 +126,7 @@ def _with_companions(named: Iterable[Listed | Failure]) -> Iterator[Listed | Fai
             continue
         folder = item.uri.rpartition("/")[0]
         if not storage.is_local(item.uri):  # Listing a bucket's folder for each row would cost more than it finds.
-            guesses = (os.path.splitext(item.uri)[0] + suffix for suffix in SUBTITLE_SUFFIXES)
+            guesses = (os.path.splitext(item.uri)[0] + suffix for suffix in (*SUBTITLE_SUFFIXES, RTTM_SUFFIX))
             yield from (Listed(uri, is_companion=True) for uri in guesses if storage.exists(uri))
         elif folder not in searched:
             searched.add(folder)

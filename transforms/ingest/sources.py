@@ -1,9 +1,12 @@
 """From files to sources: each file is examined by itself, and then the copies of one content become one Source."""
 
+import posixpath
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gift.runtime.errors import InputError
 from gift.runtime.hashing import digest
@@ -16,6 +19,7 @@ from gift.transforms.ingest.identify import Identity
 from gift.transforms.ingest.inventory import Candidate, Intake, missing_media
 from gift.transforms.ingest.listing import Listed
 from gift.transforms.ingest.matching import NOT_FOUND
+from gift.transforms.ingest.rttm_files import RttmTurns
 from gift.transforms.ingest.sidecars import Sidecar
 from gift.transforms.ingest.splits import SplitClaims, assign_splits
 from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES, decode_text, read_bytes
@@ -27,6 +31,7 @@ class UsableFile(Struct, frozen=True):
     candidate: Candidate
     identity: Identity
     subtitles: list[str]  # Names in the work store.
+    rttm: str | None = None
 
 
 class Examined(Struct, frozen=True):
@@ -53,7 +58,13 @@ def examine(candidate: Candidate, intake: Intake) -> Examined:
             subtitles.append(_stored_subtitles(sidecar, identity.source_id, intake.store))
         except InputError as error:
             failures.append(failure(sidecar.uri, "ingest", f"{error}; these subtitles are not used"))
-    return Examined(UsableFile(candidate, identity, subtitles), failures)
+    rttm = None
+    if candidate.rttm:
+        try:
+            rttm = _stored_turns(candidate.rttm, identity, intake.store)
+        except InputError as error:
+            failures.append(failure(candidate.rttm.uri, "ingest", f"{error}; these turns are not used"))
+    return Examined(UsableFile(replace(candidate, rttm=None), identity, subtitles, rttm), failures)
 
 
 def merge_into_sources(files: Iterable[UsableFile], settings: IngestSettings) -> Iterator[Source]:
@@ -63,7 +74,7 @@ def merge_into_sources(files: Iterable[UsableFile], settings: IngestSettings) ->
         copies[file.identity.source_id].append(file)
     claims = {source_id: split_claims(file.candidate for file in own) for source_id, own in copies.items()}
     for source_id, split in assign_splits(claims, settings).items():
-        own = copies[source_id]
+        own = sorted(copies[source_id], key=lambda file: (len(file.identity.uri), file.identity.uri))
         uris = {file.identity.uri for file in own}
         counters.count("ingest", "sources")
         counters.count("ingest", "copies", len(uris) - 1)
@@ -71,10 +82,11 @@ def merge_into_sources(files: Iterable[UsableFile], settings: IngestSettings) ->
             counters.count("ingest", "split_overruled")
         yield Source(
             source_id=source_id,
-            uri=min(uris, key=lambda uri: (len(uri), uri)),
+            uri=own[0].identity.uri,
             probe=own[0].identity.probe,
             split=split,
             subtitles=sorted({name for file in own for name in file.subtitles}),
+            rttm=next((file.rttm for file in own if file.rttm), None),
             annotations=_distinct(annotation for file in own for annotation in file.candidate.annotations),
         )
 
@@ -98,8 +110,21 @@ def _distinct(annotations: Iterable[Annotation]) -> list[Annotation]:
 
 def _stored_subtitles(sidecar: Sidecar, source_id: str, store: Store) -> str:
     text = decode_text(read_bytes(sidecar.uri, MAX_SUBTITLE_BYTES))
-    subtitles = Subtitles(sidecar.language, parse_subtitles(text))
-    name = f"{source_folder(source_id)}/subtitles-{digest(subtitles)}"
+    return _stored("subtitles", Subtitles(sidecar.language, parse_subtitles(text)), source_id, store)
+
+
+def _stored_turns(rttm: RttmTurns, identity: Identity, store: Store) -> str:
+    seconds = identity.probe.seconds
+    if seconds and statistics.median_low(turn.start for turn in rttm.turns) > seconds:
+        raise InputError(
+            f"line {rttm.line}: most turns of {posixpath.basename(identity.uri)} start after its end at "
+            f"{seconds:.1f} s, so they are of another cut or not in seconds"
+        )
+    return _stored("rttm", rttm.turns, identity.source_id, store)
+
+
+def _stored(kind: str, value: object, source_id: str, store: Store) -> str:
+    name = f"{source_folder(source_id)}/{kind}-{digest(value)}"
     if store.entry(name) is None:
-        store.put(name, subtitles)
+        store.put(name, value)
     return name
