@@ -1,0 +1,41 @@
+"""The scenes to tune on and those to report on. Each set is a function that gives (path, truth) pairs."""
+
+from collections.abc import Callable
+
+from benchmarks.people import conversations, sitcoms, traps
+from benchmarks.people.truth import Scene, labelled
+from tests.shared_data import MEDIA
+
+LONG = "long"
+LONG_SECONDS = 600
+
+_TUNING_TALK = (
+    "drama-reverse-shots",
+    "film-group",
+    "lecture-1",
+    "lecture-2",
+    "split-screen-interview",
+    "stage-duo",
+    "talk-show-small",
+    "vertical-interview",
+)
+_TUNING_VIDEOS = ("address-two-people", "conversation-portrait", "debate", "home-two-people")
+
+
+def _held_out_talk() -> list[Scene]:
+    return [labelled(video) for video in sorted((MEDIA / "talk").glob("*.mp4")) if video.stem not in _TUNING_TALK]
+
+
+TUNING: dict[str, Callable[[], list[Scene]]] = {
+    "talk": lambda: [labelled(MEDIA / "talk" / f"{name}.mp4") for name in _TUNING_TALK],
+    "videos": lambda: [labelled(MEDIA / "videos" / f"{name}.mp4") for name in _TUNING_VIDEOS],
+    "composed": traps.tuning,
+    "audio": conversations.composed,
+    LONG: lambda: [sitcoms.mustard_show("BBT")],
+}
+HELD_OUT: dict[str, Callable[[], list[Scene]]] = {
+    "talk": _held_out_talk,
+    "meld": lambda: [sitcoms.meld_dialogue()],
+    "audio": conversations.recorded,
+    LONG: lambda: [sitcoms.mustard_show("FRIENDS", LONG_SECONDS)],
+}
