@@ -51,7 +51,11 @@ class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class SubtitleLine(Timed, frozen=True):
+    """`mark` numbers the speaker mark that covers it, through its file, and `speaker` is as in `GivenTurn`."""
+
     text: str
+    mark: int | None = None
+    speaker: str | None = None
 
 
 class GivenTurn(Timed, frozen=True):
@@ -93,6 +97,7 @@ class Probe(Struct, frozen=True):
     sounds: list[Sound] = []
     default_sound: int = 0
     subtitles: list[tuple[int, str | None]] = []
+    subtitle_codecs: list[str] = []  # One for each of `subtitles`.
 
 
 class Source(Struct, frozen=True, kw_only=True):

@@ -37,7 +37,7 @@ def test_only_speech_is_kept():
     srt = (
         "1\n0:00:01.5 --> 0:00:03\n- JOHN: <i>Hello</i> [door]\n- 1984\n\n2\n00:00:04,000 --> 00:00:05,000\n♪ la la ♪\n"
     )
-    assert parse_subtitles(srt) == [SubtitleLine(1.5, 3, "Hello 1984")]
+    assert [(line.start, line.text) for line in parse_subtitles(srt)] == [(1.5, "Hello"), (2.318, "1984")]
 
 
 def test_ass_dialogue_without_comments_or_styling():
@@ -133,6 +133,7 @@ PIECES = [
     ">",
     "é",
 ]
+PIECES += ["<v Ann>", "ANN", "- ", ">>", "(", ")", "♪", "00:01.000 --> 00:02.000\n"]
 PIECES += ["WEBVTT", "[Events]", "Dialogue: 0,0:00:01.00,0:00:02.00,", "<00:01.000>", "1", "\0", " ", "PAR1", "9" * 400]
 JUMBLES = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda parts: "".join(parts).encode()) | st.binary()
 

@@ -24,7 +24,7 @@ class Part(NamedTuple):
 
 
 def subtitle_path(folder: Path, index: int) -> Path:
-    return folder / f"subtitles-{index}.srt"
+    return folder / f"subtitles-{index}"
 
 
 def fitted_size(width: int, height: int, longest: int) -> tuple[int, int]:
@@ -55,8 +55,15 @@ def decode_command(
         streams.append(_mono(source[str(sound.index)], sound))
         options |= {"c:a": "pcm_s16le", "ac": 1, "ar": SAMPLE_RATE}
     outputs = [ffmpeg.output(*streams, "pipe:1", **options)]
-    outputs += [ffmpeg.output(source[str(at)], subtitle_path(folder, at).name) for at, _ in probe.subtitles]
+    for (at, _), codec in zip(probe.subtitles, probe.subtitle_codecs, strict=False):
+        outputs.append(_subtitle_output(source, at, codec, folder))
     return [program("ffmpeg"), "-nostdin", "-v", "error", *clock, *ffmpeg.merge_outputs(*outputs).get_args()]
+
+
+def _subtitle_output(source: Any, index: int, codec: str, folder: Path) -> Any:
+    """Converting would lose the speakers in ASS's Name field and in WebVTT's voice tags."""
+    options = {"format": codec, "c:s": "copy"} if codec in ("ass", "webvtt") else {"format": "srt"}
+    return ffmpeg.output(source[str(index)], subtitle_path(folder, index).name, **options)
 
 
 def _thinned(video: Any, picture: Picture, rate: int, part: Part | None) -> Any:

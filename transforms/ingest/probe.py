@@ -37,17 +37,15 @@ def probe(path: Path, limits: IngestSettings) -> Probe:
     seconds = _duration(report["format"], [stream for stream in (video, *sounds[default : default + 1]) if stream])
     if seconds and seconds > limits.max_hours * 3600:
         raise InputError(f"it is {seconds / 3600:.1f} hours long, over ingest.max_hours ({limits.max_hours:g})")
+    subtitles = [s for s in streams if s.get("codec_name") in _TEXT_SUBTITLES and not s["disposition"].get("forced")]
     return Probe(
         media="video" if video else "audio",
         seconds=seconds,
         picture=_picture(video) if video else None,
         sounds=[Sound(s["index"], s["channels"], s.get("channel_layout", "unknown") != "unknown") for s in sounds],
         default_sound=default,
-        subtitles=[
-            (s["index"], s.get("tags", {}).get("language"))
-            for s in streams
-            if s.get("codec_name") in _TEXT_SUBTITLES and not s["disposition"].get("forced")
-        ],
+        subtitles=[(s["index"], s.get("tags", {}).get("language")) for s in subtitles],
+        subtitle_codecs=[s["codec_name"] for s in subtitles],
     )
 
 

@@ -1,10 +1,10 @@
-"""Words from subtitles."""
+"""Words and speaker marks from subtitles."""
 
 from collections.abc import Sequence
 
 from gift.runtime.text import split_words
 from gift.schemas.types import Timed, Word
-from gift.transforms.elements import Subtitles
+from gift.transforms.elements import GivenTurn, SubtitleLine, Subtitles
 
 _MOST_SECONDS_A_CHARACTER = 0.25  # A line may linger on screen long after its words.
 
@@ -27,15 +27,29 @@ def choose_track(tracks: Sequence[Subtitles], spoken: str | None) -> Subtitles |
 
 
 def subtitle_words(track: Subtitles, clip: Timed) -> list[Word]:
-    """A line's time is shared among its words by their length. A word belongs to the clip that holds its middle."""
-    words = []
+    return [word for line in track.lines for word in _line_words(line, clip)]
+
+
+def subtitle_marks(track: Subtitles, clip: Timed) -> list[GivenTurn]:
+    """Each speaker mark, over the times that `subtitle_words` gives its words in this clip."""
+    marks: dict[int, GivenTurn] = {}
     for line in track.lines:
-        texts = split_words(line.text)
-        characters = sum(len(text) + 1 for text in texts)
-        step = min(line.seconds / characters, _MOST_SECONDS_A_CHARACTER)
-        end = line.start
-        for text in texts:
-            start, end = end, end + step * (len(text) + 1)
-            if clip.start <= (start + end) / 2 < clip.end:
-                words.append(Word(max(start, clip.start), min(end, clip.end), text))
+        if line.mark is not None and (words := _line_words(line, clip)):
+            start, end = round(words[0].start, 3), round(words[-1].end, 3)
+            so_far = marks.get(line.mark, GivenTurn(start, end, line.speaker))
+            marks[line.mark] = GivenTurn(so_far.start, max(so_far.end, end), line.speaker)
+    return list(marks.values())
+
+
+def _line_words(line: SubtitleLine, clip: Timed) -> list[Word]:
+    """A line's time is shared among its words by their length. A word belongs to the clip that holds its middle."""
+    texts = split_words(line.text)
+    characters = sum(len(text) + 1 for text in texts)
+    step = min(line.seconds / characters, _MOST_SECONDS_A_CHARACTER)
+    words = []
+    end = line.start
+    for text in texts:
+        start, end = end, end + step * (len(text) + 1)
+        if clip.start <= (start + end) / 2 < clip.end:
+            words.append(Word(max(start, clip.start), min(end, clip.end), text))
     return words

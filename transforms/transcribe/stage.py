@@ -16,7 +16,7 @@ from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings
-from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_words
+from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_marks, subtitle_words
 from gift.transforms.transcribe.recognise import recognise
 from gift.transforms.transcribe.speakers import name_speakers
 from gift.transforms.transcribe.utterances import as_utterance, group_utterances
@@ -64,6 +64,7 @@ def transcribe_clip(clip: ClipView, models: SpeechModels, settings: TranscribeSe
         words=[word for group in groups for word in group],
         utterances=[as_utterance(group) for group in groups],
         speech=[Span(span.start + ref.start, span.end + ref.start) for span in speech],
+        marks=subtitle_marks(track, ref) if track else [],
     )
 
 
