@@ -14,11 +14,14 @@ from gift.transforms.ingest.text.sentences import LONGEST_PAUSE, SENTENCE_END, i
 # A clock time, a verse's number and a web address have colons of their own.
 _BEFORE_COLON = re.compile(r"([^:：\n]{1,120})(?!(?<=\d):\d|://)[:：]")
 _ALONE_ON_LINE = re.compile(r"([^\n\0.,!?…:：]{1,40})(?=\n)")
+_MANNER = re.compile(r"(?<=\w), \w+(?:ly|ing)$", re.IGNORECASE)
+_SHORT_TITLE = re.compile(r"^\w{2,5}\. ")
 _COLON = re.compile(" ?[:：]")
 _SENTENCE_BREAK = re.compile(rf"{SENTENCE_END}(?: +\w|(?<=[。！？])\w)|>>")
 _LABELLED_THROUGHOUT = 0.75  # The share of cues that open with a label, as a meeting tool's do.
 _LEAST_CUES_OF_A_MEETING = 3
 _SHORTEST_PHONE_NUMBER = 7
+_MOST_WORDS_OF_A_DOUBTFUL_NAME = 2
 _ONESELF = ("you", "me")  # What a meeting tool calls whoever saved the file.
 
 
@@ -52,6 +55,10 @@ class _Candidate(NamedTuple):
         name = re.sub(r"\bMa?c", "", self.name)
         return name.isupper() and self.speech != self.speech.upper()
 
+    @property
+    def style(self) -> tuple[str, bool]:
+        return self.form, self.name.isupper()
+
 
 def find_labels(cues: Sequence[SubtitleCue]) -> list[list[Label]]:
     """Each cue's labels, in the order of its text. A voice tag is one of no length."""
@@ -77,7 +84,13 @@ class _Judge:
         self._labelled_cues = {one.cue for one in candidates if one.opens_cue and _could_be_name(one)}
         self._usual_form = self._form_throughout(candidates)
         self._speakers = {names.name_key(name) for cue in cues for _, name in cue.voices}
-        self._speakers |= {one.key for one in candidates if self._shows_a_speaker(one)}
+        self._has_several_names = (
+            len({one.key for one in candidates if one.form == "colon" and _could_be_name(one)}) > 1
+        )
+        sure = [one for one in candidates if self._shows_a_speaker(one)]
+        styles = {one.style for one in sure}
+        self._speakers |= {one.key for one in sure}
+        self._speakers |= {one.key for one in candidates if one.style in styles and _could_follow_suit(one)}
         self._speakers |= self._bracketed_speakers([one for one in candidates if one.form == "brackets"])
 
     def is_label(self, one: _Candidate) -> bool:
@@ -114,11 +127,15 @@ class _Judge:
         if names.PRONOUNS.search(f"{one.name} {one.aside}"):
             return True
         if names.is_lead_in(one.name):  # A briefing has QUESTION for a speaker.
-            return one.is_in_capitals and self._recurs(one)
+            return (one.is_in_capitals or self._is_usual(one)) and self._recurs(one)
+        if _SENTENCE_BREAK.search(one.name):  # A title that is not known as one.
+            return self._is_usual(one) or self._recurs(one)
         if names.is_clause(one.name):
+            if one.is_in_capitals and not one.continues:  # HER MOTHER.
+                return self._recurs(one) or len(one.name.split()) <= _MOST_WORDS_OF_A_DOUBTFUL_NAME
             return self._is_usual(one) and (self._recurs(one) or one.key in _ONESELF)
         if self._is_usual(one):
-            return _could_be_name(one) and (self._recurs(one) or not _reads_as_phrase(one.name))
+            return _could_be_name(one) and (self._recurs(one) or not names.is_phrase(one.name))
         if not names.has_name_shape(one.name):
             return self._recurs(one) and " " not in one.name and one.opens_cue and _could_be_name(one)
         if one.is_in_capitals:
@@ -129,7 +146,7 @@ class _Judge:
 
     def _is_likely_once(self, one: _Candidate) -> bool:
         """For a name that is used once, and written as speech is."""
-        if self._cues[one.cue].voices or one.key in self._common_words:
+        if self._cues[one.cue].voices or (one.key in self._common_words and not self._has_several_names):
             return False
         if one.opening.sign:
             return True
@@ -159,8 +176,13 @@ def _could_be_name(one: _Candidate) -> bool:
     return names.has_name_shape(one.name) and not (one.form == "brackets" and names.is_sound(one.name))
 
 
-def _reads_as_phrase(name: str) -> bool:
-    return not names.has_name_shape(name) and names.is_lead_in(name.split()[0]) and name.split()[-1].islower()
+def _could_follow_suit(one: _Candidate) -> bool:
+    """For a name that is doubtful by itself, in a file whose sure labels are written the same way."""
+    is_short = len(one.name.split()) <= _MOST_WORDS_OF_A_DOUBTFUL_NAME and not _SENTENCE_BREAK.search(one.name)
+    stands_apart = one.opens_cue and not one.continues and (one.name.islower() or not starts_in_lower_case(one.speech))
+    return (
+        one.form != "brackets" and is_short and stands_apart and _could_be_name(one) and not names.is_phrase(one.name)
+    )
 
 
 def _candidates(cues: Sequence[SubtitleCue]) -> Iterator[_Candidate]:
@@ -169,12 +191,12 @@ def _candidates(cues: Sequence[SubtitleCue]) -> Iterator[_Candidate]:
     after_name = False
     for at, (cue, text) in enumerate(zip(cues, texts, strict=True)):
         is_near = at > 0 and cue.start - cues[at - 1].end <= LONGEST_PAUSE
-        earlier = tidy(texts[at - 1]) if is_near and not tidy(texts[at - 1]).endswith(",") else ""
+        earlier = tidy(texts[at - 1]) if is_near else ""
         following = tidy(texts[at + 1]) if at + 1 < len(cues) else ""
         for opening in find_openings(text):
             found = _candidate_at(opening, at, cue.text, text, following)
             if found:
-                before = tidy(text[: opening.start]) or earlier
+                before = tidy(text[: opening.start]) or (earlier if starts_in_lower_case(found.speech) else "")
                 is_unfinished = punctuated and (before[-1:].isalnum() or before.endswith(","))
                 # One labelled line after another is an interruption.
                 interrupts = opening.sign or (after_name and not starts_in_lower_case(found.speech))
@@ -193,7 +215,10 @@ def _candidate_at(opening: Opening, cue: int, whole: str, text: str, following: 
         return _Candidate(cue, start, end, name, form, opening, aside, speech, opens_cue)
 
     match = _BEFORE_COLON.match(text, start)
-    if match and has_words(name := tidy(match[1])) and not _SENTENCE_BREAK.search(name):
+    if match and _is_one_piece(name := tidy(match[1])):
+        manner = _MANNER.search(name) if not name.istitle() else None  # `Lee, Emily` is a name.
+        if manner:
+            return candidate(match.end(), name[: manner.start()], "colon", manner[0])
         name_start = match.end(1) - len(match[1].lstrip(f" {BLANK}"))
         return candidate(match.end(), name, "colon", " ".join(BRACKETED.findall(whole, name_start, match.end())))
     if (match := BRACKETED.match(whole, start)) and has_words(name := tidy(match[0][1:-1])):
@@ -204,6 +229,12 @@ def _candidate_at(opening: Opening, cue: int, whole: str, text: str, following: 
     if opens_cue and opening.opens_line and (match := _ALONE_ON_LINE.match(text, start)) and has_words(match[1]):
         return candidate(match.end(), tidy(match[1]), "alone")
     return None
+
+
+def _is_one_piece(name: str) -> bool:
+    if _SHORT_TITLE.match(name) and names.has_name_shape(name) and not names.is_lead_in(name.split()[0]):
+        name = _SHORT_TITLE.sub("", name)
+    return has_words(name) and not _SENTENCE_BREAK.search(name)
 
 
 def _full_names(keys: Sequence[str]) -> dict[str, str]:

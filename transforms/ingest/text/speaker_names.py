@@ -44,7 +44,7 @@ _LEAD_INS = _words("""
     news update reminder spoiler hint quote translation correction conclusion summary verdict moral bonus
     today tonight tomorrow yesterday monday tuesday wednesday thursday friday saturday sunday
     name time date subject title topic cause total score status important simple easy alert line story
-    the a an in for of good bad big fun pro true short bottom breaking final quick other another word
+    the a an in for of good bad big fun pro true short bottom breaking final quick other another more word
     écoute écoutez regarde bref résultat exemple problème réponse étape achtung frage antwort beispiel
     hinweis fazit schritt kurz erstens zweitens escucha oye ojo recuerda atención pregunta respuesta
     primero segundo ejemplo paso nota attenzione ascolta atenção olha внимание слушай смотри вопрос
@@ -103,6 +103,11 @@ def is_lead_in(name: str) -> bool:
     """Such as `Listen`, `Step 2` or `Plan B`."""
     words = [word for word in plain_words(name) if len(word) > 1 and not word.isdigit()]
     return name_key(name) in _LEAD_INS - {"a"} or (bool(words) and _LEAD_INS.issuperset(words))
+
+
+def is_phrase(name: str) -> bool:
+    """Such as `Small problem`. A name in lower case has none of these words."""
+    return not has_name_shape(name) and name.split()[-1].islower() and not _LEAD_INS.isdisjoint(name_key(name).split())
 
 
 def is_clause(name: str) -> bool:
