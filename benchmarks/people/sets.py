@@ -36,6 +36,7 @@ TUNING: dict[str, Callable[[], list[Scene]]] = {
 HELD_OUT: dict[str, Callable[[], list[Scene]]] = {
     "talk": _held_out_talk,
     "meld": lambda: [sitcoms.meld_dialogue()],
+    "composed": traps.held_out,
     "audio": conversations.recorded,
     LONG: lambda: [sitcoms.mustard_show("FRIENDS", LONG_SECONDS)],
 }

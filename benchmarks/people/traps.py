@@ -54,6 +54,51 @@ def tuning() -> list[Scene]:
     return [edit(name, shots, _SIZE) for name, shots in scenes.items()]
 
 
+def held_out() -> list[Scene]:
+    suit, beard, lace, panel, debate = (
+        _footage(MEDIA / "talk" / f"{name}.mp4")
+        for name in ("lecture-3", "lecture-4", "lecture-5", "panel-of-four", "split-screen-debate-1080p")
+    )
+    top_listener = Excerpt(panel, 8.6, 14.8, (0.15, 0.02, 0.47, 0.36))
+    bottom_listener = Excerpt(panel, 1, 9, (0.15, 0.4, 0.47, 0.72))
+    pause = Excerpt(beard, 7.2, 8.7)
+    scenes = {
+        "woman-narrates-over-listener": [Shot(Excerpt(lace, 18.2, 24.4), (top_listener,))],
+        "man-narrates-over-listener": [Shot(Excerpt(suit, 18.8, 26.8), (bottom_listener,))],
+        "man-dubbed-by-man": [Shot(Excerpt(suit, 26.8, 37), (Excerpt(beard, 27.2, 37.4),))],
+        "woman-dubbed-by-man": [Shot(Excerpt(beard, 11.1, 18.9), (Excerpt(lace, 28.7, 36.5),))],
+        "reverse-shots-two-lecturers": [
+            as_filmed(beard, 2.2, 7.2),
+            as_filmed(suit, 2.2, 8.4),
+            Shot(Excerpt(suit, 18.8, 21.8), (pause,)),
+            as_filmed(beard, 27.2, 33),
+            as_filmed(suit, 22.2, 26.2),
+            as_filmed(beard, 33, 38),
+        ],
+        "reverse-shots-woman-and-man": [
+            as_filmed(lace, 18.1, 22.1),
+            as_filmed(beard, 18.3, 24.7),
+            as_filmed(lace, 28.6, 32.8),
+            Shot(Excerpt(lace, 22.2, 25), (pause,)),
+            as_filmed(beard, 38, 45),
+            as_filmed(lace, 36.7, 42.7),
+        ],
+        "photo-beside-bearded-lecturer": [
+            Shot(
+                Excerpt(beard, 27.2, 41),
+                (Excerpt(beard, 27.2, 41, (0.2, 0, 0.8, 1)), Excerpt(debate, 2.9, 2.9, (0.55, 0.05, 0.98, 0.7))),
+            )
+        ],
+        "photo-beside-woman-lecturer": [
+            Shot(
+                Excerpt(lace, 28.7, 36.5),
+                (Excerpt(suit, 3.8, 3.8, (0.2, 0, 0.7, 1)), Excerpt(lace, 28.7, 36.5, (0.1, 0, 0.6, 1))),
+            )
+        ],
+    }
+    return [edit(name, shots, _SIZE) for name, shots in scenes.items()]
+
+
 def _footage(video: Path) -> Scene:
     """Its people are named after it, so that they stay apart from another video's."""
     truth = labelled(video).truth
