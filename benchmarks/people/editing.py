@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import av
 
-from benchmarks.footage import ffmpeg
 from benchmarks.people.truth import UNSURE, RealPerson, Scene, Sighting, Speech, Truth
-from benchmarks.shared import scratch
+from benchmarks.shared import scratch, timed
+from gift.runtime.ffmpeg import program
 from gift.runtime.hashing import digest
 from gift.schemas.types import SAMPLE_RATE
 
@@ -53,18 +53,18 @@ def as_filmed(scene: Scene, start: float, end: float) -> Shot:
 
 def edit(name: str, shots: Sequence[Shot], size: Size) -> Scene:
     """A name is one person in all the scenes that the shots come from."""
-    pieces = [_render(shot, size) for shot in shots]
-    path = scratch(f"people/scenes/{digest([piece.name for piece in pieces])}") / f"{name}.mp4"
+    entries = "".join(f"file '{_render(shot, size)}'\nduration {shot.sound.seconds}\n" for shot in shots)
+    path = scratch(f"people/scenes/{digest(entries)}") / f"{name}.mp4"
     if not path.exists():
         playlist = path.with_suffix(".txt")
-        playlist.write_text("".join(f"file '{piece}'\n" for piece in pieces))
+        playlist.write_text(entries)
         _write(path, "-f", "concat", "-safe", 0, "-i", playlist, "-c:v", "copy", "-c:a", "aac")
     return Scene(path, _truth(shots, size))
 
 
 def _write(path: Path, *arguments: object) -> None:
     unfinished = path.with_stem(f"{path.stem}-unfinished-{os.getpid()}")
-    ffmpeg(*arguments, unfinished)
+    timed([program("ffmpeg"), "-v", "error", "-y", *map(str, arguments), "-map_chapters", "-1", unfinished])
     unfinished.rename(path)
 
 

@@ -92,7 +92,7 @@ def held_out() -> list[Scene]:
         "photo-beside-woman-lecturer": [
             Shot(
                 Excerpt(lace, 28.7, 36.5),
-                (Excerpt(suit, 3.8, 3.8, (0.2, 0, 0.7, 1)), Excerpt(lace, 28.7, 36.5, (0.1, 0, 0.6, 1))),
+                (Excerpt(suit, 23.6, 23.6, (0.2, 0, 0.7, 1)), Excerpt(lace, 28.7, 36.5, (0.1, 0, 0.6, 1))),
             )
         ],
     }
