@@ -70,6 +70,7 @@ def read(*cues):
         ("Lee, Ann: ", "Bob's iPhone: "),
         ("Will May: ", "He Wei: "),
         ("Q: ", "A: "),
+        ("Guard No. 1: ", "GUARD NO. 2: "),
         ("Анна: ", "БОРИС: "),
         ("Ελένη: ", "Νίκος Παππάς: "),
         ("张三：", "李四："),

@@ -7,7 +7,9 @@ _TITLES = "mr mrs ms mx dr dra prof st sr sra srta jr mme sgt lt capt cpt col ge
 _TITLES += " sec supt asst assoc inc"
 _NOT_AFTER_TITLE = "".join(rf"(?<!\b{title})" for title in _TITLES.split())
 _NOT_AFTER_INITIAL = r"(?<!(?<![\w'’])(?-i:[A-HJ-Z]))"
-SENTENCE_END = rf"(?:(?=\.)(?i:{_NOT_AFTER_TITLE}{_NOT_AFTER_INITIAL})\.|[!?…。！？؟।])[\"'”’»」)]*"
+_NOT_IN_NUMBER = r"(?!(?<=\bno)\.[ ]\d)"  # As in `Guard No. 2:`.
+_FULL_STOP = rf"(?=\.)(?i:{_NOT_AFTER_TITLE}{_NOT_AFTER_INITIAL}{_NOT_IN_NUMBER})\."
+SENTENCE_END = rf"(?:{_FULL_STOP}|[!?…。！？؟।])[\"'”’»」)]*"
 _ENDS_SENTENCE = re.compile(rf"{SENTENCE_END}$")
 _TRAILS_OFF = ("...", "…", "-", "–", "—")
 _LEAST_PUNCTUATED_SHARE = 0.15

@@ -240,7 +240,7 @@ def _is_one_piece(name: str) -> bool:
 def _full_names(keys: Sequence[str]) -> dict[str, str]:
     """The name that a short one stands for: the only one that fits, where that was used once and earlier."""
     uses = Counter(keys)
-    fitting = defaultdict(list)
+    fitting: dict[str, list[str]] = defaultdict(list)
     full_names = {}
     for key, count in uses.items():
         if len(fitting[key]) == 1 and not names.is_role(key):
