@@ -1,5 +1,6 @@
 """People, words and turns against the truth: `python -m benchmarks.people [--tuning] [--release] [SET...]`."""
 
+import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,8 +28,13 @@ _ONLY_PEOPLE = (
 
 
 def build(command: Sequence[str], scenes: Sequence[Scene], out: Path, overrides: Sequence[str]) -> None:
+    sources = out.with_name(f"{out.name}-sources")
+    shutil.rmtree(sources, ignore_errors=True)
+    sources.mkdir()
+    for path, _ in scenes:
+        (sources / path.name).symlink_to(path)
     settings = [part for setting in (*_ONLY_PEOPLE, *overrides) for part in ("--set", setting)]
-    timed([*command, "build", *(scene.path for scene in scenes), "--out", out, *settings])
+    timed([*command, "build", sources, "--out", out, *settings])
 
 
 def scores(scenes: Sequence[Scene], dataset: Path) -> Iterator[tuple[str, Score]]:
