@@ -133,3 +133,34 @@ def test_chosen_frames_are_distinct_and_ordered(ticks, count):
         and len(chosen) == min(count, len(ticks))
         and 0 <= chosen[0] <= chosen[-1] < len(ticks)
     )
+
+
+def sparse(target, frames, *, last_lasts=1, sound=""):
+    """Only these frames of 25 a second. The last is shown for `last_lasts` of them."""
+    kept = "+".join(f"eq(n,{frame})" for frame in frames)
+    picture = f"-f lavfi -i testsrc2=s=160x120:r=25:d=15,select='{kept}'"
+    shown = f"-bsf:v setts=duration='if(eq(N,{len(frames) - 1}),{last_lasts}/25/TB,DURATION)'"
+    return ffmpeg(f"{picture} {sound} -fps_mode vfr -bf 0 -pix_fmt yuv420p {shown}", target)
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+@pytest.mark.parametrize(
+    ("frames", "last_lasts", "sound"),
+    [
+        ([0, 10, 20, 125, 199], 1, "-f lavfi -i sine=d=8"),
+        ([0, 10, 20, 125, 199], 1, ""),
+        ([0, 50, 100, 150], 50, ""),
+        ([0, 1, 2, 3, 4, 5], 195, ""),
+        ([0, 5, 10], 190, "-f lavfi -i sine=d=3"),
+        ([0], 200, ""),
+    ],
+)
+def test_a_video_with_few_frames_has_its_true_length(tmp_path, suffix, frames, last_lasts, sound):
+    (clip,) = clips_of(sparse(tmp_path / f"few.{suffix}", frames, last_lasts=last_lasts, sound=sound), tmp_path)
+    assert clip.ref.seconds == pytest.approx(8, abs=0.05)
+
+
+def test_a_clip_opens_with_the_frame_that_is_still_on_screen(tmp_path):
+    asked = Annotation(media="a", origin="test", question="What?", start=2.0, end=7.0)
+    _, own = clips_of(sparse(tmp_path / "a.mp4", [0, 25, 125, 199]), tmp_path, annotations=[asked])
+    assert own.timeline.frame_times == [2, 5]

@@ -22,6 +22,7 @@ from gift.transforms.settings import DecodeSettings
 
 _DENSE_RATE = 5 * PREVIEW_RATE
 _SPARE_FRAMES = 1.25
+_LONGEST_WAIT = 0.25  # Seconds, for a clip's first frame.
 
 
 def frame_rate(seconds: float | None, frames: int) -> int:
@@ -34,8 +35,9 @@ def assemble(
     spool: Spool, span: Span, shots: Sequence[float], subtitles: Sequence[Subtitles], settings: DecodeSettings
 ) -> Decoded:
     inside = range(bisect.bisect_left(spool.times, span.start), bisect.bisect_left(spool.times, span.end))
-    if not inside and inside.start:  # A still picture stays on screen until the next one.
-        inside = range(inside.start - 1, inside.start)
+    opens_empty = not inside or spool.times[inside.start] - span.start > _LONGEST_WAIT
+    if opens_empty and inside.start:  # A still picture stays on screen until the next one.
+        inside = range(inside.start - 1, inside.stop)
     times = {index: max(spool.times[index], span.start) for index in inside}
     dense = _thinned(times, frame_rate(span.seconds, settings.frames))
     chosen = [dense[at] for at in evenly_in_time([times[index] for index in dense], span, settings.frames)]

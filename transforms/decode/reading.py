@@ -1,6 +1,7 @@
 """Reads a file's clips: all that it is cut into, or one more span of it."""
 
 import contextlib
+import functools
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,16 +12,19 @@ from msgspec.structs import replace
 from gift.runtime.errors import InputError
 from gift.schemas.types import Span
 from gift.transforms.clip import ClipView
-from gift.transforms.decode import cuts
 from gift.transforms.decode.assemble import assemble, decode_image, frame_rate
+from gift.transforms.decode.clip_plan import plan_clips
 from gift.transforms.decode.command import Part, decode_command, subtitle_path
+from gift.transforms.decode.pauses import Pauses
+from gift.transforms.decode.scenes import opens_a_scene
+from gift.transforms.decode.shots import shot_changes
 from gift.transforms.decode.spool import Spool, fill
+from gift.transforms.decode.thumbnails import Thumbnails
 from gift.transforms.elements import Decoded, Probe, Subtitles
 from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES
 from gift.transforms.ingest.text.subtitles import parse_subtitles
 from gift.transforms.settings import DecodeSettings, IngestSettings
 
-_STATED_LENGTH_SLACK = 0.15
 _SAME_TIME = 0.002  # Times are rounded to milliseconds.
 
 
@@ -34,12 +38,14 @@ def read_source(
     stated = probe.seconds
     with _spool() as spool:
         command = decode_command(path, probe, settings, frame_rate(stated, settings.frames), spool.folder)
-        fill(spool, command, path, stated, limits)
-        seconds = stated if stated and abs(stated - spool.seconds) < _STATED_LENGTH_SLACK else spool.seconds
+        fill(spool, command, path, probe, limits)
+        seconds = stated if stated and spool.lasts(stated) else spool.seconds
         embedded = [_embedded(subtitle_path(spool.folder, at), tag) for at, tag in probe.subtitles]
         subtitles = [track for track in embedded if track.lines]
-        shots = cuts.shot_changes(spool.times, map(spool.frame, range(len(spool.times))))
-        for span in cuts.plan_clips(round(seconds, 3), shots, spool.sound, settings.clip_seconds):
+        thumbnails = Thumbnails(spool.times, spool.frame)
+        shots = shot_changes(thumbnails)
+        is_new_scene = functools.partial(opens_a_scene, thumbnails, shots)
+        for span in plan_clips(round(seconds, 3), shots, is_new_scene, Pauses(spool.sound), settings.clip_seconds):
             yield span, assemble(spool, span, shots, subtitles, settings), shots
 
 
@@ -61,7 +67,7 @@ def read_span(
 
     def read_pictures(spool: Spool, part: Part) -> None:
         command = decode_command(local_path(), pictures_only, settings, rate, spool.folder, part)
-        fill(spool, command, local_path(), None, limits, until=span.end)
+        fill(spool, command, local_path(), probe, limits, until=span.end)
 
     with contextlib.ExitStack() as stack:
         spool = stack.enter_context(_spool())

@@ -6,8 +6,6 @@ import os
 import re
 import signal
 import subprocess
-import threading
-import time
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,10 +17,16 @@ import numpy as np
 from gift.runtime.errors import InputError, SetupError
 from gift.runtime.ffmpeg import last_complaint
 from gift.schemas.types import SAMPLE_RATE
+from gift.transforms.decode.last_frame import last_frame_seconds
+from gift.transforms.decode.watchdog import Watchdog
+from gift.transforms.elements import Probe
 from gift.transforms.settings import IngestSettings
 
 _JITTER = SAMPLE_RATE // 50  # Containers round times; only a larger jump is a real gap.
 _MISSING_SECONDS, _MISSING_SHARE = 0.5, 0.02  # A stated length may be this far out.
+_STATED_LENGTH_SLACK = 0.15
+_TICK = 0.001  # Times are rounded to it.
+_RECENT_FRAMES = 9
 _INTERRUPTED = 255  # ffmpeg's exit code after a signal.
 _TRUNCATED = re.compile("partial file|ended prematurely", re.IGNORECASE)
 
@@ -32,6 +36,7 @@ class Spool:
         self.folder = folder
         self.times = array("d")
         self.sample_count = 0
+        self.last_frame_seconds: float | None = None
         self._offsets = array("q", [0])
         self._frames = (folder / "frames").open("w+b", buffering=0)
         self._sound = (folder / "sound").open("w+b", buffering=0)
@@ -42,8 +47,14 @@ class Spool:
 
     @property
     def seconds(self) -> float:
-        last_frame = self.times[-1] + float(np.median(np.diff(self.times[-9:]))) if len(self.times) > 1 else 0.0
-        return max(last_frame, self.times[-1] + 0.001 if self.times else 0.0, self.sample_count / SAMPLE_RATE)
+        sound_end = self.sample_count / SAMPLE_RATE
+        if not self.times:
+            return sound_end
+        shortest_gap = float(min(np.diff(self.times[-_RECENT_FRAMES:]), default=_TICK))
+        return max(self.times[-1] + max(self.last_frame_seconds or shortest_gap, _TICK), sound_end)
+
+    def lasts(self, stated_seconds: float) -> bool:
+        return abs(stated_seconds - self.seconds) < _STATED_LENGTH_SLACK
 
     def frame(self, index: int) -> bytes:
         return os.pread(self._frames.fileno(), self._offsets[index + 1] - self._offsets[index], self._offsets[index])
@@ -79,7 +90,7 @@ def fill(
     spool: Spool,
     command: list[str],
     path: Path,
-    stated_seconds: float | None,
+    probe: Probe,
     limits: IngestSettings,
     until: float | None = None,
 ) -> None:
@@ -89,7 +100,7 @@ def fill(
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, cwd=spool.folder
         )
-    with process, _Watchdog(process, limits.timeout) as watchdog:
+    with process, Watchdog(process, limits.timeout) as watchdog:
         for kind, seconds, data in _packets(process.stdout):
             watchdog.feed()
             if seconds > limits.max_hours * 3600:
@@ -113,6 +124,9 @@ def fill(
         raise SetupError(f"ffmpeg was interrupted while it read {path}.")
     if until is not None:
         return
+    stated_seconds = probe.seconds
+    if probe.picture and spool.times and not (stated_seconds and spool.lasts(stated_seconds)):
+        spool.last_frame_seconds = last_frame_seconds(path, probe.picture, limits.timeout)
     missing = (stated_seconds or 0) - spool.seconds
     short = missing > max(_MISSING_SECONDS, _MISSING_SHARE * (stated_seconds or 0))
     if _TRUNCATED.search(complaints) or (short and complaints):
@@ -128,29 +142,3 @@ def _packets(pipe: Any) -> Iterator[tuple[str, float, bytes]]:
         for packet in container.demux():
             if packet.pts is not None and packet.size:
                 yield packet.stream.type, float(packet.pts * packet.time_base), bytes(packet)
-
-
-class _Watchdog(threading.Thread):
-    def __init__(self, process: subprocess.Popen[bytes], patience: float) -> None:
-        super().__init__(daemon=True)
-        self._process, self._patience, self._done = process, patience, threading.Event()
-        self.fired = False
-        self.feed()
-
-    def feed(self) -> None:
-        self._deadline = time.monotonic() + self._patience
-
-    def run(self) -> None:
-        while not self._done.wait(self._deadline - time.monotonic()):
-            if time.monotonic() >= self._deadline:
-                self.fired = True
-                self._process.kill()
-                return
-
-    def __enter__(self) -> "_Watchdog":
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._done.set()
-        self._process.kill()

@@ -26,6 +26,7 @@ from gift.transforms.engine.failures import failure, guarded
 from gift.transforms.engine.stage import Memory
 from gift.transforms.engine.store import Entry, Store, source_folder
 from gift.transforms.ingest.unreadable import reading
+from gift.transforms.networks import catalogue, speaker_segmentation
 from gift.transforms.settings import DecodeSettings, IngestSettings
 
 MEMORY = Memory(batch=0.5)
@@ -35,6 +36,7 @@ class _Cuts(Struct, frozen=True):
     seconds: float
     spans: list[Span]
     shots: list[float]
+    segmentation: str | None = None  # The revision that heard where turns end.
 
 
 def decode_or_fail(
@@ -102,7 +104,7 @@ class _Decoder:
     def cuts(self) -> _Cuts:
         name = f"{source_folder(self._source.source_id)}/decode-{self._key}"
         cuts = self._store.find(name, _Cuts)
-        if cuts and all(map(self.parts, cuts.spans)):
+        if cuts and cuts.segmentation == self._segmentation(cuts) and all(map(self.parts, cuts.spans)):
             counters.cache_hit("decode")
             return cuts
         # Imported here, so that a run with nothing to decode does not wait for it.
@@ -114,7 +116,7 @@ class _Decoder:
             for span, decoded, shots in clips:
                 self._keep(span, decoded)
                 cuts = _Cuts(span.end, [*cuts.spans, span], shots)
-        self._store.put(name, cuts)
+        self._store.put(name, replace(cuts, segmentation=self._segmentation(cuts)))
         return cuts
 
     def parts(self, span: Span) -> dict[str, Entry] | None:
@@ -150,6 +152,11 @@ class _Decoder:
             rttm=source.rttm,
             results=parts,
         )
+
+    def _segmentation(self, cuts: _Cuts) -> str | None:
+        """It completes the key. Only decoding tells whether a source is cut, and one that is not needs no model."""
+        was_heard = len(cuts.spans) > 1 and self._source.probe.sounds
+        return catalogue.revision(speaker_segmentation.DEFAULT_MODEL) if was_heard else None
 
     def _keep(self, span: Span, decoded: Decoded) -> None:
         self._parts[span] = store_parts(decoded, self._store, self._names(span), _engine())
