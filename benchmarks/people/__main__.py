@@ -1,4 +1,7 @@
-"""People, words and turns against the truth: `python -m benchmarks.people [--tuning] [--release] [SET...]`."""
+"""People, words and turns against the truth: `python -m benchmarks.people [--tuning] [--release] [SET...]`.
+
+It needs the `bench` extra, and the real test data.
+"""
 
 import shutil
 import sys
@@ -73,7 +76,9 @@ def main(
         rows += [row(f"· {scene}", own) for scene, own in scored.items() if by_scene and len(scenes) > 1]
         if name != sets.LONG:
             short += total
-    print_table([*rows, row(f"all but {sets.LONG}", short)])
+    if len(names or known) > 1:
+        rows.append(row(f"all but {sets.LONG}", short))
+    print_table(rows)
 
 
 if __name__ == "__main__":

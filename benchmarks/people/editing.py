@@ -129,7 +129,8 @@ def _truth(shots: Sequence[Shot], size: Size) -> Truth:
         for person in {sighting.person for sighting in sightings}:
             in_view[person] += shot.sound.seconds
         truth.sightings += sightings
-        truth.speech += _speech(shot.sound, start)
+        truth.speech += map(Speech._make, _heard(shot.sound.scene.truth.speech, shot.sound, start))
+        truth.pauses += _heard(shot.sound.scene.truth.pauses, shot.sound, start)
         truth.cuts += _cuts(shot, start)
         start += shot.sound.seconds
     names = {*in_view, *(speech.person for speech in truth.speech)} - {UNSURE}
@@ -139,12 +140,13 @@ def _truth(shots: Sequence[Shot], size: Size) -> Truth:
     return truth
 
 
-def _speech(sound: Excerpt, start: float) -> Iterator[Speech]:
+def _heard(stretches: Sequence[tuple], sound: Excerpt, start: float) -> Iterator[tuple]:
+    """The part of each (start, end, ...) that the excerpt holds, once the excerpt is moved to `start`."""
     shift = start - sound.start
-    for speech in sound.scene.truth.speech:
-        first, last = max(speech.start, sound.start), min(speech.end, sound.start + sound.seconds)
+    for began, ended, *rest in stretches:
+        first, last = max(began, sound.start), min(ended, sound.start + sound.seconds)
         if first < last:
-            yield Speech(round(first + shift, 3), round(last + shift, 3), speech.person)
+            yield round(first + shift, 3), round(last + shift, 3), *rest
 
 
 def _time_in_shot(time: float, picture: Excerpt, shot: Shot) -> float:

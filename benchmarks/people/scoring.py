@@ -159,10 +159,11 @@ def _diarisation(truth: Truth, claims: Claims) -> Score:
     if not real:
         return Score()
     claimed = _annotation((turn.start, turn.end, turn.person or turn.speaker or UNSURE) for turn in claims.turns)
-    unsure = _annotation(speech for speech in truth.speech if speech.person == UNSURE).get_timeline()
+    unsure = [(start, end) for start, end, person in truth.speech if person == UNSURE]
+    unscored = Timeline([Segment(start, end) for start, end in (*unsure, *truth.pauses)])
     whole = real.get_timeline().extent() | claimed.get_timeline().extent()
     metric = DiarizationErrorRate(collar=_COLLAR, skip_overlap=False)
-    seconds = metric(real, claimed, uem=unsure.gaps(whole), detailed=True)
+    seconds = metric(real, claimed, uem=unscored.gaps(whole), detailed=True)
     return Score(
         speech_seconds=seconds["total"],
         missed_seconds=seconds["missed detection"],

@@ -1,6 +1,7 @@
 """Sitcom lines, joined. Who speaks is the corpus's label, and holds for the whole of a line's video.
 
-Only the face that speaks each line is sighted, so the people in view cannot be counted.
+Only the face that speaks each line is sighted, so the people in view cannot be counted. The corpus does not say
+when the words begin and end, so pauses are left out of the diarisation error, and false alarms go unseen.
 """
 
 import csv
@@ -47,17 +48,15 @@ def mustard_lines(show: str, least_seconds: float = 0) -> list[tuple[Shot, str]]
 def _line(video: Path, speaker: str) -> Shot:
     with av.open(str(video)) as container:
         seconds = container.duration / av.time_base
-    is_named = speaker != _UNNAMED
-    truth = Truth(
-        labelled_by="corpus",
-        people={speaker: RealPerson()} if is_named else {},
-        sightings=[Sighting(time, speaker, x, y) for time, x, y in _speaking_faces()[video.stem]] if is_named else [],
-        speech=[Speech(0, seconds, speaker if is_named else UNSURE)],
-        countable=False,
-    )
+    truth = Truth(labelled_by="corpus", people={}, speech=[Speech(0, seconds, UNSURE)], countable=False)
+    if speaker != _UNNAMED:
+        truth.people = {speaker: RealPerson()}
+        truth.speech = [Speech(0, seconds, speaker)]
+        truth.sightings = [Sighting(time, speaker, x, y) for time, x, y in _labels("speaking-faces")[video.stem]]
+        truth.pauses = [(start, end) for start, end in _labels("line-pauses")[video.stem]]
     return as_filmed(Scene(video, truth), 0, seconds)
 
 
 @functools.cache
-def _speaking_faces() -> dict[str, list[list[float]]]:
-    return msgspec.json.decode((LABELS / "speaking-faces.json").read_bytes())["lines"]
+def _labels(name: str) -> dict[str, list[list[float]]]:
+    return msgspec.json.decode((LABELS / f"{name}.json").read_bytes())["lines"]
