@@ -49,9 +49,11 @@ def planted(record, clip, others, draw):
         return f"{draw.choice([time for time in times if abs(time - float(old)) >= 1.5]):.1f}"
 
     text = record.response
+    references = {item.place for item in clip.evidence if item.place} | set(PLACES)
+    any_reference = "|".join(map(re.escape, sorted(references, key=len, reverse=True)))
     return {
         "swapped emotion": swapped(text, rf"\b(?:{'|'.join(EMOTIONS)})\b", draw, other_than(EMOTIONS)),
-        "wrong person": swapped(text, terms.PERSON.pattern, draw, other_than(PLACES)),
+        "wrong person": swapped(text, any_reference, draw, other_than(sorted(references))),
         "invented quote": swapped(
             text, "“[^”]*”", draw, lambda old: draw.choice(["“I never said that.”", f"“Sadly, {old[1:]}"])
         ),

@@ -31,19 +31,25 @@ def case_of(record, clip):
     """A stored record as the verifier and the writers first met it."""
     fields = {name: getattr(record, name) for name in ("kind", "task", "modalities", "evidence_ids", "answer")}
     question = Question(text=record.instruction, inference=record.response.partition("Inferred: ")[2] or None, **fields)
-    return Case(
-        record, clip, {item.id: item for item in clip.evidence}, " ".join(word.text for word in clip.words), []
-    ), question
+    evidence, transcript = {item.id: item for item in clip.evidence}, " ".join(word.text for word in clip.words)
+    return Case(record, clip, evidence, transcript, [], clip.people or []), question
 
 
 def row(name, writer, cases):
-    briefs = [Brief(case.record.clip_id, question, case.cited, [], True, False, "") for case, question in cases]
+    briefs = [
+        Brief(case.record.clip_id, question, case.cited, [], True, case.references, "") for case, question in cases
+    ]
     began, drafts, settings = time.monotonic(), writer.write(briefs), VerifySettings()
     seconds, kept = time.monotonic() - began, []
     for (case, question), draft in zip(cases, drafts, strict=True):
         if isinstance(draft, Draft):
             rewritten = Case(
-                replace(case.record, response=draft.response), case.clip, case.evidence, case.transcript, []
+                replace(case.record, response=draft.response),
+                case.clip,
+                case.evidence,
+                case.transcript,
+                [],
+                case.people,
             )
             verdict = verify_record(rewritten, question, lazy_judge(settings.model), settings.entailment)
             kept += [] if isinstance(verdict, Rejected) else [plain_words(unquoted(draft.response))]

@@ -29,7 +29,8 @@ class Subject(Timed, frozen=True, kw_only=True, omit_defaults=True):
     """The record that a decision was made on, by which its successor is known. The span is its clip's.
 
     `twin_options` marks a twin's multiple-choice form. `lookalikes` are the records that stood beside it and could be
-    taken for it, so that the decision does not pass to one of those.
+    taken for it, so that the decision does not pass to one of those. `answer_box` is the face that the label
+    refers to, where the answer is a person.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class Subject(Timed, frozen=True, kw_only=True, omit_defaults=True):
     evidence: list[Cited]
     twin_options: list[str] | None = None
     lookalikes: list["Subject"] = []
+    answer_box: list[float] = []
 
 
 class Decision(Struct, frozen=True, kw_only=True):

@@ -11,9 +11,12 @@ from gift.building.applying_reviews import apply_reviews
 from gift.integrity import find_faults
 from gift.review.ledger import Ledger
 from gift.review.standing import Standing
-from gift.schemas.ids import choice_form_id, source_of
+from gift.schemas.ids import choice_form_id, clip_id_of, source_of
 from gift.schemas.reviews import Decision, Subject
+from gift.schemas.types import Evidence, Provenance, Record, Span
+from gift.transforms.decisions.likeness import subject_of
 from gift.transforms.decisions.placing import place, with_lookalikes
+from gift.transforms.perceive.merge import merge_evidence
 from tests.front_door.small_corpus import decide
 from tests.synthetic import scene
 from tests.synthetic.datasets import synthetic_dataset
@@ -109,16 +112,24 @@ def test_a_dataset_that_came_without_its_log_keeps_its_rejections(own_copy):
     assert not {first.id, second.id} & set(by_id(own_copy))
 
 
-def renumbered(evidence):
-    """What linking people does: other ids and other words for the same faces, with their times a frame off."""
-    names = {
-        "the person on the left": "the person on the far left",
-        "the person on the right": "the person on the far right",
-    }
-    for item in evidence:
-        if item.person:
-            item = replace(item, person=f"p{9 - int(item.person[-1])}", place=names.get(item.place, item.place))
-        yield replace(item, start=item.start + 0.08) if item.modality == "face" else item
+def renumbered(perceived):
+    """What linking people anew does: other ids and other words for the same faces, with their times a frame off."""
+
+    def new_id(person):
+        return person and f"p{9 - int(person[-1])}"
+
+    def reworded(reference):
+        return reference and reference.replace("red top", "scarf").replace("63.0", "64.5")
+
+    evidence = []
+    for item in perceived.evidence:
+        start = item.start + 0.08 if item.modality == "face" else item.start
+        evidence.append(replace(item, start=start, person=new_id(item.person), place=reworded(item.place)))
+    people = [
+        replace(p, id=new_id(p.id), reference=reworded(p.reference), sight_reference=reworded(p.sight_reference))
+        for p in perceived.people
+    ]
+    return replace(perceived, evidence=merge_evidence(evidence, [], scene.SPAN), people=people)
 
 
 @pytest.mark.parametrize("has_subjects", [True, False], ids=["format 2", "format 1"])
@@ -145,8 +156,8 @@ def test_decisions_follow_a_renumbering_of_people(tmp_path, monkeypatch, has_sub
             fields = {"record_id": record.id, "source_id": source_of(record.clip_id), "verdict": verdicts[record.id]}
             Ledger(tmp_path).decide(format_version=1, **fields, **text)
 
-    as_perceived = scene._evidence
-    monkeypatch.setattr(scene, "_evidence", lambda *given: list(renumbered(as_perceived(*given))))
+    as_perceived = scene.perceived
+    monkeypatch.setattr(scene, "perceived", lambda *given: renumbered(as_perceived(*given)))
     synthetic_dataset(tmp_path, 4)
     new, dataset = about(tmp_path), Dataset(tmp_path)
     applied = {new[r.id]: r.review.verdict for r in (*dataset.records(), *dataset.rejected()) if r.review}
@@ -180,3 +191,36 @@ def test_an_acceptance_does_not_cover_another_answer_but_a_rejection_does():
     old = question("When does she leave?")
     for new in (question("When does she leave?", "After dark."), replace(old, writer="endpoint:any")):
         assert (heir("accepted", [old], [new]), heir("rejected", [old], [new])) == ([], [0])
+
+
+def made(task, label, *cited, span=(0, 12)):
+    """The subject of a record that gift made from this evidence."""
+    evidence = {str(at): item for at, item in enumerate(cited)}
+    texts = {"id": "r", "instruction": "Who?", "response": "Them.", "label": label, "evidence_ids": list(evidence)}
+    fields = {"kind": "joint", "split": "train", "modalities": ["video"], "provenance": Provenance("composer@1", [])}
+    return subject_of(Record(task=task, clip_id=clip_id_of("s", Span(*span)), **texts, **fields), evidence)
+
+
+def in_view(left, place):
+    box = [left, 0.2, left + 0.3, 0.7]
+    return Evidence(0, 12, modality="face", cue="presence", label="visible", box=box, place=place, origin="t")
+
+
+def said(start, end, quote=None):
+    modality, cue = ("words", "line") if quote else ("voice", "turn")
+    return Evidence(start, end, modality=modality, cue=cue, label="said", quote=quote, origin="t")
+
+
+def test_an_accepted_person_is_known_by_their_face_whatever_they_are_now_called():
+    left, red, blue = "the person on the left", "the person in the red top", "the person in the blue top"
+    old = made("leading", left, said(0, 4), in_view(0.6, "the person on the right"), in_view(0.1, left))
+    faces = in_view(0.1, red), in_view(0.6, blue)
+    assert heir("accepted", [old], [made("leading", red, said(7, 9), *faces)]) == [0]
+    assert heir("accepted", [old], [made("leading", blue, said(7, 9), *faces)]) == []
+    assert heir("rejected", [old], [made("leading", red, said(7, 9), *faces, span=(9, 21))]) == []
+
+
+def test_a_decision_on_a_line_that_is_now_split_goes_to_its_main_part():
+    old = made("emphasis", "louder", said(1, 4, "Well I never did like that coat, no way"))
+    parts = [said(1, 3.3, "Well I never did like that coat,"), said(3.3, 4, "no way")]
+    assert heir("accepted", [old], [made("emphasis", "louder", part) for part in parts]) == [0]

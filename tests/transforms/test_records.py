@@ -25,7 +25,9 @@ LEFT, RIGHT = "the person on the left", "the person on the right"
 EVIDENCE = [
     Evidence(1, 3, id="f", modality="face", cue="emotion", label="happy", person="person 1", place=LEFT, origin="t"),
     Evidence(1, 8, id="g", modality="face", cue="emotion", label="sad", person="person 2", place=RIGHT, origin="t"),
-    Evidence(1, 2, id="w", modality="words", cue="line", label="said", quote="I won. Really!", place=LEFT, origin="t"),
+    Evidence(
+        1, 2, id="w", modality="words", cue="line", label="said", quote="I won. Really!", person="person 1", origin="t"
+    ),
 ]
 
 

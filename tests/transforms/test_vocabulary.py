@@ -11,6 +11,7 @@ from gift.schemas.cues import Cue
 from gift.schemas.labels import Emotion, Sentiment, SoundEvent
 from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Span
+from gift.transforms.elements import Perceived
 from gift.transforms.generate.reaction_bank import REACTIONS
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.reactions import moments
@@ -18,7 +19,7 @@ from gift.transforms.wording.terms import EVENTS
 
 TRANSFORMS = Path(transforms.__file__).parent
 HAPPY = Evidence(0, 2, id="e", modality="face", cue="emotion", label="happy", place="the person on screen", origin="t")
-FACTS = Facts("clip", "video", Span(0, 2), [HAPPY])
+FACTS = Facts("clip", "video", Span(0, 2), Perceived([HAPPY]))
 
 
 def test_plain_text_in_stored_evidence_matches_its_name():
@@ -78,4 +79,6 @@ def test_every_sound_event_can_be_recognised():
 def test_every_moment_that_is_asked_about_has_reactions():
     evidence = [Evidence(0, 2, modality="face", cue="emotion", label=label, place="p", origin="t") for label in Emotion]
     evidence += [Evidence(0, 2, modality="sound", cue="event", label=label, origin="t") for label in SoundEvent]
-    assert {question.label for question in moments(Facts("clip", "video", Span(0, 2), evidence))} == set(REACTIONS)
+    assert {question.label for question in moments(Facts("clip", "video", Span(0, 2), Perceived(evidence)))} == set(
+        REACTIONS
+    )

@@ -10,21 +10,26 @@ from statistics import fmean
 from gift.schemas.cues import Cue
 from gift.schemas.ids import span_of
 from gift.schemas.reviews import Cited, Subject
+from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Record, Timed
 
 _SAME_TEXT = 0.8  # A mended typo stays above this.
 _SAME_QUOTE = 0.6  # Another engine may hear a few words differently.
 _SAME_TIME = 0.4  # Intersection over union.
+_SAME_CLIP = 0.6  # Stricter, as nothing else ties such a question to its moment.
 _SAME_BOX = 0.3
 _JITTER_SECONDS = 0.25
 _LEADING_ITEMS = 3  # A record cites what it is about first.
 # After the first item these only back it up, and they come and go between builds.
 _SUPPORTING = {Cue.SMILE, Cue.BROWS, Cue.MOUTH, Cue.HEAD, Cue.PITCH, Cue.LOUDNESS, Cue.PACE, Cue.KEY_WORD}
+# A clip has one of each, and which lines they cite depends on how those were split.
+_ABOUT_THE_WHOLE_CLIP = (Task.LEADING, Task.MANNER)
 _TIE_BREAK = 0.1
 
 
 def subject_of(record: Record, evidence: Mapping[str, Evidence]) -> Subject:
     span = span_of(record.clip_id)
+    cited = [evidence[name] for name in record.evidence_ids if name in evidence]
     return Subject(
         span.start,
         span.end,
@@ -36,7 +41,8 @@ def subject_of(record: Record, evidence: Mapping[str, Evidence]) -> Subject:
         answer=record.answer,
         label=record.label,
         writer=record.provenance.writer,
-        evidence=[_cited(evidence[name]) for name in record.evidence_ids if name in evidence],
+        evidence=[_cited(item) for item in cited],
+        answer_box=next((item.box for item in cited if item.box and item.place and item.place == record.label), []),
     )
 
 
@@ -44,7 +50,12 @@ def likeness(one: Subject, other: Subject) -> float:
     """0 for different questions, and otherwise more for the more alike."""
     if (one.kind, one.task, one.is_imported) != (other.kind, other.task, other.is_imported):
         return 0.0
-    score = _imported_likeness(one, other) if one.is_imported else _evidence_likeness(one.evidence, other.evidence)
+    if one.is_imported:
+        score = _imported_likeness(one, other)
+    elif one.task in _ABOUT_THE_WHOLE_CLIP:
+        score = _clip_likeness(one, other)
+    else:
+        score = _evidence_likeness(one.evidence, other.evidence)
     if not score:
         return 0.0
     wording = _text_likeness(one.instruction, other.instruction) + _text_likeness(one.answer, other.answer)
@@ -53,7 +64,7 @@ def likeness(one: Subject, other: Subject) -> float:
 
 def claims_the_same(one: Subject, other: Subject) -> bool:
     """Of two records on the same question: whoever accepted one would accept the other."""
-    if one.label != other.label or one.writer != other.writer:
+    if not _have_one_label(one, other) or one.writer != other.writer:
         return False
     if not one.writer.startswith("composer@"):  # A model may say anything the second time.
         return _text_likeness(one.response, other.response) >= _SAME_TEXT
@@ -62,6 +73,12 @@ def claims_the_same(one: Subject, other: Subject) -> bool:
     pairs = [(a, b) for a in one.evidence for b in other.evidence if _item_likeness(a, b)]
     agreed = [a for a, b in pairs if a.label == b.label]
     return all(a in agreed for a, _ in pairs) and bool(pairs or not one.evidence)
+
+
+def _have_one_label(one: Subject, other: Subject) -> bool:
+    if one.answer_box and other.answer_box:
+        return _box_likeness(one.answer_box, other.answer_box) >= _SAME_BOX
+    return one.label == other.label
 
 
 def _cited(item: Evidence) -> Cited:
@@ -78,6 +95,13 @@ def _imported_likeness(one: Subject, other: Subject) -> float:
     text = _text_likeness(one.instruction, other.instruction)
     is_mended = text >= _SAME_TEXT and _text_likeness(one.answer, other.answer) >= _SAME_TEXT
     return fmean([text, time]) if text == 1 or is_mended else 0.0
+
+
+def _clip_likeness(one: Subject, other: Subject) -> float:
+    """The first cue tells a question on faces from one on voices."""
+    time = _time_likeness(one, other)
+    is_same_form = [item.cue for item in one.evidence[:1]] == [item.cue for item in other.evidence[:1]]
+    return time if time >= _SAME_CLIP and is_same_form else 0.0
 
 
 def _evidence_likeness(one: Sequence[Cited], other: Sequence[Cited]) -> float:

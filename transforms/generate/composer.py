@@ -40,11 +40,13 @@ class _Composition:
         return reasoned(question.answer, observed, inferred)
 
     def _statement(self, item: Evidence) -> str:
-        clause = self._random.choice(clauses(item, self._brief.who(item)))
+        who = self._brief.who(item)
+        clause = self._random.choice(clauses(item, who))
         if not self._brief.is_timed or item.cue == Cue.KEY_WORD or item.labelled_by == "corpus":
             return sentence(clause)
         when = between(item, self._random.choice(phrases.WHEN))
-        is_simple = not item.quote and "," not in clause and " than " not in clause
+        # A time straight after a reference would read as part of it.
+        is_simple = not (item.quote or "," in clause or " than " in clause or clause.endswith(who))
         if self._random.random() < _SHARE_WITH_TIME_LAST and is_simple:
             return sentence(f"{clause} {when}")
         return sentence(f"{when}, {clause}")

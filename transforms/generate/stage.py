@@ -16,14 +16,14 @@ from gift.transforms.generate.prompting import read_prompts
 from gift.transforms.generate.writer import Brief, Declined, Draft, Writer, reacted, shows_picture
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.settings import EndpointSettings, GenerateSettings
-from gift.transforms.wording.statements import has_several_speakers
+from gift.transforms.wording.references import References
 
 _COMPOSER = "composer@1"
 _CLIPS_IN_FLIGHT = 16  # So that the endpoint's requests do not drain at the end of each clip.
 
 
 def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevance | None]]:
-    several_speakers = has_several_speakers(clip.perceived.evidence)
+    perceived = clip.perceived
     for question, relevance in zip(clip.questions, clip.result("score", Scored).relevance, strict=True):
         shown = relevance.selected if relevance and images and shows_picture(question) else []
         brief = Brief(
@@ -32,7 +32,7 @@ def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevanc
             evidence=[clip.evidence[name] for name in question.evidence_ids],
             frames=[clip.frames[at] for at in shown],
             is_timed=clip.ref.media != "image",
-            several_speakers=several_speakers,
+            references=References(perceived.people, perceived.evidence, question.modalities),
             folder=source_folder(clip.ref.source_id),
         )
         yield brief, relevance

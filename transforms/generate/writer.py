@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol
 
 from gift.schemas.types import Evidence, Reaction
 from gift.transforms.elements import Question
-from gift.transforms.wording.statements import sentence, subject
+from gift.transforms.wording.references import References
+from gift.transforms.wording.statements import sentence
 
 
 class Brief(NamedTuple):
@@ -16,11 +17,11 @@ class Brief(NamedTuple):
     evidence: list[Evidence]
     frames: list[bytes]
     is_timed: bool
-    several_speakers: bool
+    references: References
     folder: str
 
     def who(self, item: Evidence) -> str:
-        return subject(item, by_sight=shows_picture(self.question), several_speakers=self.several_speakers)
+        return self.references.subject(item)
 
 
 class Draft(NamedTuple):

@@ -8,8 +8,9 @@ from gift.schemas.cues import Cue
 from gift.schemas.labels import Absence, Emotion, FaceLabel
 from gift.schemas.tasks import Task
 from gift.schemas.types import MODALITIES, Evidence, Kind, Media, Modality, ModelInput, Span, Timed
-from gift.transforms.elements import Annotation, Question
-from gift.transforms.wording.statements import has_several_speakers, subject
+from gift.transforms.elements import Annotation, Perceived, Question
+from gift.transforms.questions.staging import Staging
+from gift.transforms.wording.references import References, has_several_voices, identity
 
 _INPUTS: dict[Modality, ModelInput] = {
     "face": "video",
@@ -37,10 +38,13 @@ BRIEFEST_EXPRESSION = 0.5  # Seconds; a briefer one is not asked about.
 
 
 class Facts:
-    def __init__(self, clip_id: str, media: Media, span: Timed, evidence: Sequence[Evidence]) -> None:
-        self.clip_id, self.media, self.span, self.evidence = clip_id, media, span, evidence
-        self.several_speakers = has_several_speakers(evidence)
-        self.faces = self.of("face", Cue.PRESENCE)
+    def __init__(
+        self, clip_id: str, media: Media, span: Timed, perceived: Perceived, cuts: Sequence[float] = ()
+    ) -> None:
+        self.clip_id, self.media, self.span, self.evidence = clip_id, media, span, perceived.evidence
+        self.references = References(perceived.people, perceived.evidence)
+        self.staging = Staging(span, perceived, cuts)
+        self.several_voices = has_several_voices(perceived.evidence)
         self.expressions = [item for item in self.of("face", Cue.EMOTION) if item.place or item.labelled_by == "corpus"]
         self.turns = self.of("voice", Cue.TURN)
         self.lines = [line for line in self.of("words", Cue.LINE) if _is_quotable(line.quote or "")]
@@ -58,12 +62,26 @@ class Facts:
         items = self.of(modality, *cues)
         return [item for item in items if item.overlap(span) >= share * min(item.seconds, span.seconds) - 1e-9]
 
-    def about_line(self, line: Timed, modality: Modality, *cues: Cue) -> list[Evidence]:
-        return self.during(line, modality, *cues, share=_ALL_BUT_THE_EDGES)
+    def about_line(self, line: Evidence, modality: Modality, *cues: Cue) -> list[Evidence]:
+        """Not what was made of another line at the same time, nor of two voices at once."""
+        items = self.during(line, modality, *cues, share=_ALL_BUT_THE_EDGES)
+        if line.labelled_by == "corpus":
+            return items
+        if modality == "voice" and self.staging.is_spoken_over(line):
+            return []
+        others = {_utterance(other) for other in (*self.turns, *self.of("words", Cue.LINE))} - {_utterance(line)}
+        return [item for item in items if _utterance(item) not in others]
 
     def absence(self, label: Absence) -> list[Evidence]:
         wanted = Absence(label)
+        if wanted == Absence.NO_FACE and self.staging.crowds:  # A crowd has faces, though none is read.
+            return []
         return [item for item in self.of("scene", Cue.ABSENCE) if item.label == wanted]
+
+    def alike(self, expression: Evidence) -> list[Evidence]:
+        """Each time that this person shows this expression."""
+        own = [item for item in self.expressions if identity(item) == identity(expression)]
+        return [item for item in own if item.label == expression.label]
 
     def only_expression(self, span: Timed, person: str | None) -> Evidence | None:
         """What the person shows through most of the span, unless they also show something else in it."""
@@ -85,7 +103,7 @@ class Facts:
         return list(by_label.values())
 
     def who(self, item: Evidence) -> str:
-        return subject(item, several_speakers=self.several_speakers)
+        return self.references.subject(item)
 
     def random(self, *about: object) -> random.Random:
         return seeded(self.clip_id, about)
@@ -125,6 +143,11 @@ class Facts:
         if any(item.label == Absence.NO_SPEECH for item in cited):
             inputs.add("audio")
         return sorted(inputs, reverse=True)
+
+
+def _utterance(item: Evidence) -> tuple[float, float, str | None, str | None]:
+    """All the evidence on one line has its times and its voice."""
+    return item.start, item.end, item.person, item.speaker
 
 
 def _is_quotable(text: str) -> bool:

@@ -9,7 +9,8 @@ from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Modality, ModelInput, Span
 from gift.transforms.elements import Annotation, Question
 from gift.transforms.questions.facts import Facts
-from gift.transforms.wording.terms import EMOTIONS, labels_in, labels_of, people_in, stems, times_in
+from gift.transforms.wording.references import identity
+from gift.transforms.wording.terms import EMOTIONS, labels_in, labels_of, stems, times_in
 
 _FEWEST_CITED, _MOST_CITED = 2, 4
 _TIME_SLACK_SECONDS = 1
@@ -17,7 +18,7 @@ _TIME_SLACK_SECONDS = 1
 _LABEL_WEIGHT, _TIME_WEIGHT = 2, 2
 _WEIGHT_A_SECOND, _SECONDS_COUNTED = 0.1, 3
 _MATCHES_AT = 1
-_CONTEXT_CUES = (Cue.LINE, Cue.SETTING, Cue.EVENT)
+_CONTEXT_CUES = (Cue.LINE, Cue.SETTING, Cue.CROWD, Cue.EVENT)
 _UNINFORMATIVE_CUES = (Cue.PRESENCE, Cue.TURN, Cue.ABSENCE, Cue.KEY_WORD)
 # What an unanswered question is about, and the evidence that answers it.
 _TOPICS: dict[str, list[tuple[Modality, Cue]]] = {
@@ -105,15 +106,16 @@ def _may_support(item: Evidence, answer: str, bearing: float) -> bool:
 
 def _answering(facts: Facts, question: str) -> list[Evidence]:
     """Evidence answers what, how and where. It cannot tell why, or which of several faces a description means."""
-    plain = question.lower()
-    if plain.startswith("why"):
+    masked = facts.references.mask(question)
+    plain = masked.text.lower()
+    if plain.startswith("why") or (masked.stranger and len(facts.staging.presences) > 1):
         return []
     sources = next((sources for pattern, sources in _TOPICS.items() if re.search(pattern, plain)), [])
     items = [item for modality, cue in sources for item in facts.of(modality, cue)]
     items = [item for item in items if item.modality != "face" or item.place]
-    if times := times_in(question):
+    if times := times_in(masked.text):
         items = [item for item in items if item.overlap(Span(min(times), max(times))) > -_TIME_SLACK_SECONDS]
-    if people := people_in(question):
-        items = [item for item in items if item.place in people]
+    if masked.people:
+        items = [item for item in items if identity(item) in masked.people]
     longest = sorted(items, key=lambda item: -item.seconds)[:_MOST_CITED]
     return sorted(longest, key=lambda item: item.start)

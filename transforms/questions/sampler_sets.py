@@ -32,9 +32,8 @@ def descriptive(facts: Facts) -> Iterator[Question]:
 
 def causal(facts: Facts) -> Iterator[Question]:
     for face in onsets(facts):
-        alike = [item for item in facts.expressions if (item.place, item.label) == (face.place, face.label)]
-        if face is alike[0] and (trigger := trigger_of(facts, face)):
-            text = f"What leads up to {face.place} first looking {face.label}?"
+        if face is facts.alike(face)[0] and (trigger := trigger_of(facts, face)):
+            text = f"What leads up to {facts.who(face)} first looking {face.label}?"
             answer = sentence(f"it comes with {noun_phrase(trigger)}")
             target = through_onset(max(trigger.start, face.start - _LONGEST_LEAD_UP_SECONDS), face)
             yield facts.question("sampler", Task.CAUSAL, [text], [trigger, face], answer=answer, target=target)
@@ -42,17 +41,23 @@ def causal(facts: Facts) -> Iterator[Question]:
 
 def nuanced(facts: Facts) -> Iterator[Question]:
     """Two moments of one clip whose answers differ."""
-    if pair := next(changes(facts), None):
+    if pair := next((pair for pair in changes(facts) if _is_told_by_order(facts, *pair)), None):
         before, after = pair
         yield _one_moment(facts, before, after, f"show just before they first look {after.label}")
         yield _one_moment(facts, after, before, f"change to from looking {before.label}")
+
+
+def _is_told_by_order(facts: Facts, before: Evidence, after: Evidence) -> bool:
+    """The second look is the person's first of its kind, and the first never turns into anything else."""
+    successors = {later.label for earlier, later in changes(facts) if earlier in facts.alike(before)}
+    return after is facts.alike(after)[0] and successors == {after.label}
 
 
 def _one_moment(facts: Facts, face: Evidence, other: Evidence, by_order: str) -> Question:
     """It is picked out by a line if it has one, and otherwise by its order."""
     line = next((line for line in facts.lines if facts.only_expression(line, face.person) is face), None)
     moment = f"show during {quoted(line.quote or '')}" if line else by_order
-    text = f"What expression does {face.place} {moment}?"
+    text = f"What expression does {facts.who(face)} {moment}?"
     cited = [face, *facts.cues_of(face), line or other]
     answer = f"They look {face.label}."
     return facts.question("sampler", Task.NUANCED, [text], cited, answer=answer, label=face.label, target=face)

@@ -73,10 +73,10 @@ def _varied(questions: Iterable[Question], facts: Facts, limit: int) -> list[Que
 
 class Questions(Stage):
     name = "questions"
-    needs = ("perceive", "annotations", "is_cut")
+    needs = ("timeline", "perceive", "annotations", "is_cut")
     settings: QuestionSettings
 
     def run(self, clip: ClipView, models: None) -> Asked:
         ref = clip.ref
-        facts = Facts(ref.clip_id, ref.media, ref, clip.perceived.evidence)
+        facts = Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots)
         return Asked(ask(facts, clip.annotations, self.settings, is_cut=clip.is_cut))

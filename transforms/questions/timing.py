@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gift.schemas.labels import Emotion, SoundEvent
 from gift.schemas.types import Evidence, Span
 from gift.transforms.questions.facts import BRIEFEST_EXPRESSION, Facts
+from gift.transforms.wording.references import identity
 
 # Seconds.
 _QUICKEST_RESPONSE, _SLOWEST_RESPONSE = 0.2, 1.5
@@ -26,25 +27,30 @@ def trigger_of(facts: Facts, expression: Evidence) -> Evidence | None:
     return max(near, key=lambda item: item.start, default=None)
 
 
+def is_seen_to_begin(facts: Facts, expression: Evidence) -> bool:
+    is_tracked = expression.person in facts.staging.presences
+    return is_tracked and expression.start >= facts.staging.seen_since(expression) + _IN_VIEW_BEFORE_ONSET
+
+
 def onsets(facts: Facts) -> list[Evidence]:
     """Expressions that begin on a face already in view, rather than at a cut, and are not a repeat."""
-    seen_from = {face.person: face.start for face in facts.faces}
     return [
         item
         for item in facts.expressions
         if item.label != Emotion.NEUTRAL
         and item.seconds >= BRIEFEST_EXPRESSION
-        and item.start >= seen_from.get(item.person, item.start) + _IN_VIEW_BEFORE_ONSET
+        and is_seen_to_begin(facts, item)
         and not any(_repeats(item, earlier) for earlier in facts.expressions)
     ]
 
 
 def changes(facts: Facts) -> Iterator[tuple[Evidence, Evidence]]:
-    """Each expression with the different one that follows it on the same face."""
-    for person in dict.fromkeys(item.person for item in facts.expressions):
-        own = [item for item in facts.expressions if item.person == person and item.seconds >= BRIEFEST_EXPRESSION]
+    """Each expression with the different one that follows it on the same face, with no cut or absence between."""
+    for person in dict.fromkeys(map(identity, facts.expressions)):
+        own = [item for item in facts.expressions if identity(item) == person and item.seconds >= BRIEFEST_EXPRESSION]
         for before, after in itertools.pairwise(own):
-            if before.label != after.label and after.start - before.end < _CHANGE_GAP:
+            is_watched = facts.staging.seen_since(after) == facts.staging.seen_since(before)
+            if before.label != after.label and after.start - before.end < _CHANGE_GAP and is_watched:
                 yield before, after
 
 

@@ -5,24 +5,25 @@ from collections.abc import Iterator
 from gift.schemas.cues import AFFECT_CUES, PROSODY_CUES, Cue
 from gift.schemas.labels import Emotion
 from gift.schemas.tasks import Task
-from gift.schemas.types import Evidence, ModelInput
+from gift.schemas.types import Evidence, Modality, ModelInput
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import BRIEFEST_EXPRESSION, Facts
 from gift.transforms.wording.statements import between
 
 _BRIEFEST_NEUTRAL = 1.0  # Seconds.
+# A reference may end in a time of its own, so `when` never follows `who`.
 _FACE = [
-    "Describe the facial expression of {who}{when}.",
+    "Describe the facial expression that {who} shows{when}.",
     "What does the face of {who} show{when}?",
     "What expression does {who} show{when}, and how can you tell?",
     "How does {who} look{when}? Say how sure you are.",
-    "Which emotion, if any, is visible on the face of {who}{when}?",
+    "Which emotion, if any, is visible{when} on the face of {who}?",
     "Put into words what the face of {who} conveys{when}.",
 ]
 _MOVEMENT = [
-    "What stands out about the face or head of {who}{when}?",
+    "What stands out{when} about the face or head of {who}?",
     "Which visible cue does {who} show{when}?",
-    "Look closely at {who}{when}. What do you notice?",
+    "Look closely at {who}. What do you notice{when}?",
 ]
 _VOICE = [
     "How does the speaker sound{when}?",
@@ -66,7 +67,7 @@ def movements(facts: Facts) -> Iterator[Question]:
 
 
 def voices(facts: Facts) -> Iterator[Question]:
-    for item in facts.of("voice", *AFFECT_CUES):
+    for item in _heard_alone(facts, "voice"):
         cues = [cue for cue in facts.of("voice", *PROSODY_CUES) if (cue.start, cue.end) == (item.start, item.end)]
         yield _ask(facts, Task.VOICE, _VOICE, [item, *cues])
 
@@ -78,7 +79,7 @@ def prosody(facts: Facts) -> Iterator[Question]:
 
 
 def words(facts: Facts) -> Iterator[Question]:
-    for item in facts.of("words", *AFFECT_CUES):
+    for item in _heard_alone(facts, "words"):
         if item.cue == Cue.EMOTION and item.label == Emotion.NEUTRAL and item.labelled_by == "model":
             continue  # A neutral sentiment has said it already.
         task = Task.WORD_EMOTION if item.cue == Cue.EMOTION else Task.WORD_SENTIMENT
@@ -96,6 +97,12 @@ def overall(facts: Facts) -> Iterator[Question]:
     for item in facts.of("scene", *AFFECT_CUES):
         task = Task.OVERALL_EMOTION if item.cue == Cue.EMOTION else Task.OVERALL_SENTIMENT
         yield _ask(facts, task, _OVERALL, [item], modalities=["video", "audio"])
+
+
+def _heard_alone(facts: Facts, modality: Modality) -> list[Evidence]:
+    """These questions pick a line out by its time, which will not do while two people speak."""
+    items = facts.of(modality, *AFFECT_CUES)
+    return [item for item in items if item.labelled_by == "corpus" or not facts.staging.is_spoken_over(item)]
 
 
 def _ask(

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gift.schemas.cues import Cue
-from gift.schemas.types import Evidence, Span, Timed
+from gift.schemas.types import Evidence, Person, Span, Timed
 from gift.transforms.elements import Utterance
 from gift.transforms.score.line_matches import line_matches
-from gift.transforms.wording.terms import labels_in, labels_of, people_in, times_in
+from gift.transforms.wording.references import References, identity
+from gift.transforms.wording.terms import labels_in, labels_of, times_in
 
 _PICTURE_WEIGHT, _PICTURE_WEIGHT_ON_SPEECH = 1.0, 0.2
 _WORDS_WEIGHT, _EVIDENCE_WEIGHT, _TIMES_WEIGHT = 1.6, 0.8, 2.5
@@ -31,18 +32,24 @@ class ClipContent(NamedTuple):
     embeddings: np.ndarray
     utterances: Sequence[Utterance]
     evidence: Sequence[Evidence]
+    people: Sequence[Person] = ()
 
 
-def fuse(clip: ClipContent, text: str, frame_cosines: np.ndarray, line_cosines: np.ndarray) -> np.ndarray:
+def fuse(clip: ClipContent, hint: str, frame_cosines: np.ndarray, line_cosines: np.ndarray) -> np.ndarray:
     """Scores in [0, 1]. A question on what is said leans on the words, and any other on the picture."""
+    masked = References(clip.people, clip.evidence).mask(hint)
+    text, named, labels = masked.text, masked.people, labels_in(masked.text)
     on_speech = bool(clip.utterances and _ABOUT_SPEECH.search(text.lower()))
     picture = _stretched(_within_shots(frame_cosines, clip.embeddings))
     words = _spread(clip.times, clip.utterances, line_matches(clip.utterances, text, line_cosines, on_speech=on_speech))
-    evidence = _spread(clip.times, clip.evidence, [_evidence_match(item, text) for item in clip.evidence])
+    evidence = _spread(clip.times, clip.evidence, [_evidence_match(item, named, labels) for item in clip.evidence])
     total = (_PICTURE_WEIGHT_ON_SPEECH if on_speech else _PICTURE_WEIGHT) * picture
     total = total + _WORDS_WEIGHT * words + _EVIDENCE_WEIGHT * evidence
     if stated := times_in(text):
         total += _TIMES_WEIGHT * _spread(clip.times, [Span(min(stated), max(stated))], [1.0])
+    # A reference such as "on the left at 4.2 s" means nothing without that frame.
+    for time in times_in(" ".join(mention.reference for mention in masked.mentions)):
+        total[np.abs(clip.times - time).argmin()] = total.max()
     return total / max(1.0, float(total.max()))
 
 
@@ -67,10 +74,9 @@ def _spread(times: np.ndarray, spans: Sequence[Timed], strengths: Sequence[float
     return curve
 
 
-def _evidence_match(item: Evidence, text: str) -> float:
-    people = people_in(text)
-    if item.place and people and item.place not in people:
+def _evidence_match(item: Evidence, named: set[str], labels: set[str]) -> float:
+    if named and identity(item) not in (*named, None):
         return 0.0
-    if labels_of(item) & labels_in(text):
+    if labels_of(item) & labels:
         return 1.0
-    return _NAMED_PERSON_MATCH if item.cue == Cue.PRESENCE and people else 0.0
+    return _NAMED_PERSON_MATCH if item.cue == Cue.PRESENCE and named else 0.0

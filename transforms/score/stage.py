@@ -75,7 +75,8 @@ class Score(Stage):
         times = np.array(clip.timeline.frame_times)
         if not len(times):  # The picture may start after this clip has ended.
             return Scored([None] * len(clip.questions))
-        content = ClipContent(times, clip.embeddings, clip.transcript.utterances, clip.perceived.evidence)
+        perceived = clip.perceived
+        content = ClipContent(times, clip.embeddings, clip.transcript.utterances, perceived.evidence, perceived.people)
         hints = [hint(question, clip.split) for question in clip.questions]
         return Scored([self._relevance(scores, times) for scores in models(content, hints)])
 

@@ -2,13 +2,15 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from gift.runtime.text import plain_words
-from gift.schemas.types import Evidence, Record, Timed
+from gift.schemas.types import Evidence, Person, Record, Timed
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Question
+from gift.transforms.wording.references import Masked, References
 from gift.transforms.wording.terms import QUOTE
 
 _SENTENCE_END = re.compile(r"[.!?。！？][”\"]?\s+(?=[^a-z\s])|;\s")
@@ -23,6 +25,11 @@ class Case:
     evidence: dict[str, Evidence]
     transcript: str
     given: list[str]
+    people: Sequence[Person] = ()
+
+    @cached_property
+    def references(self) -> References:
+        return References(self.people, self.evidence.values(), self.record.modalities)
 
     @cached_property
     def cited(self) -> list[Evidence]:
@@ -45,8 +52,10 @@ class Case:
         return [piece for piece in pieces if plain_words(piece)]
 
     @cached_property
-    def texts(self) -> list[str]:
-        return [self._without_given(self.record.instruction), *self.sentences]
+    def texts(self) -> dict[str, Masked]:
+        """The question and each sentence: as written, and without its references."""
+        written = [self._without_given(self.record.instruction), *self.sentences]
+        return {text: self.references.mask(text) for text in written}
 
     def _without_given(self, text: str) -> str:
         for given in self.given:
@@ -57,7 +66,7 @@ class Case:
 def case_of(record: Record, question: Question, clip: ClipView) -> Case:
     transcript = " ".join(word.text for word in clip.transcript.words)
     given = _texts_of(question.annotation) if question.annotation else []
-    return Case(record, clip.ref, clip.evidence, transcript, given)
+    return Case(record, clip.ref, clip.evidence, transcript, given, clip.perceived.people)
 
 
 def _texts_of(annotation: Annotation) -> list[str]:

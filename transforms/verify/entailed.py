@@ -2,6 +2,7 @@
 
 import functools
 import re
+import string
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,7 +14,8 @@ from gift.transforms.elements import Question
 from gift.transforms.generate.reaction_bank import REACTIONS
 from gift.transforms.verify.case import Case
 from gift.transforms.wording import phrases, terms
-from gift.transforms.wording.statements import plain_statement, sentence, subject
+from gift.transforms.wording.references import Mention, identity
+from gift.transforms.wording.statements import plain_statement, sentence
 
 Judge = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 _DENIAL = re.compile(r"\b(?:not|no|never|nor|without|nobody|nothing)\b|n't")
@@ -29,19 +31,20 @@ def free_sentences(case: Case, question: Question) -> list[str]:
     known_sentences = _stock_sentences() | _sentences_of(question)
 
     def is_free(text: str) -> bool:
-        own = _STOCK_REASONS.sub("", terms.unquoted(text))
+        own = _STOCK_REASONS.sub("", terms.unquoted(case.texts[text].text))
         if any(word not in known_words and not word.isdigit() for word in plain_words(own)):
             return True
         states_absence = any(item.cue == Cue.ABSENCE and item.label in own for item in case.cited)
         return bool(_DENIAL.search(own)) and not states_absence
 
-    return [text for text in case.sentences if _normalised(text) not in known_sentences and is_free(text)]
+    free = [text for text in case.sentences if _normalised(text) not in known_sentences and is_free(text)]
+    return [_with_aliases(text, case) for text in free]
 
 
 def premise_of(case: Case, question: Question) -> str:
-    """The cited evidence and the short answer. A voice with no face is "the speaker", however many there are."""
-    statements = [plain_statement(item, subject(item)) for item in case.cited]
-    return " ".join([*statements, sentence(question.answer or "")])
+    """The cited evidence and the short answer."""
+    statements = [plain_statement(item, case.references.subject(item)) for item in case.cited]
+    return _with_aliases(" ".join([*statements, sentence(question.answer or "")]), case)
 
 
 def unsupported(sentences: Sequence[str], premise: str, judge: Judge, threshold: float) -> tuple[str | None, float]:
@@ -56,9 +59,20 @@ def unsupported(sentences: Sequence[str], premise: str, judge: Judge, threshold:
     return failed, round(float(min(scores)), 3)
 
 
+def _with_aliases(text: str, case: Case) -> str:
+    """One name for each cited person, whichever of their references a text uses."""
+    cited = dict.fromkeys(person for item in case.cited if (person := identity(item)))
+    aliases = {person: f"Person {letter}" for person, letter in zip(cited, string.ascii_uppercase, strict=False)}
+
+    def alias(mention: Mention) -> str:
+        return next((name for person, name in aliases.items() if person in mention.people), mention.reference)
+
+    return case.references.mask(text, alias).text
+
+
 def _words_of(item: Evidence) -> list[str]:
     rivals = " ".join(share.label for share in item.distribution)
-    return plain_words(f"{item.cue} {item.label} {item.place} {rivals}")
+    return plain_words(f"{item.cue} {item.label} {rivals}")
 
 
 def _sentences_of(question: Question) -> set[str]:

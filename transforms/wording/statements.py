@@ -1,6 +1,6 @@
 """Puts a piece of evidence into words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from gift.runtime.text import quoted, seconds
 from gift.schemas.cues import AFFECT_CUES, Cue
@@ -37,21 +37,6 @@ def sentence(text: str) -> str:
 
 def between(span: Timed, wording: str = phrases.WHEN[0]) -> str:
     return wording.format(start=seconds(span.start), end=seconds(span.end))
-
-
-def has_several_speakers(evidence: Iterable[Evidence]) -> bool:
-    return len({item.speaker for item in evidence if item.speaker}) > 1
-
-
-def subject(item: Evidence, *, by_sight: bool = True, several_speakers: bool = False) -> str:
-    """Who the evidence is about. `by_sight` is off where the record is given no picture."""
-    if item.place and (by_sight or item.modality == "face"):
-        return item.place
-    if item.modality in ("face", "scene"):
-        return "the person"
-    if several_speakers:
-        return item.speaker or "someone"
-    return "the speaker"
 
 
 def clauses(item: Evidence, who: str) -> list[str]:

@@ -47,10 +47,6 @@ _CUES: dict[str, str] = {
     VoiceLabel.LONG_PAUSE: r"long pause",
 }
 _TERMS = {label: re.compile(pattern) for label, pattern in (EMOTIONS | EVENTS | _CUES).items()}
-PERSON = re.compile(
-    r"the person (?:on screen|on the (?:far )?(?:left|right)|in the middle|\d+% across and \d+% down the picture)"
-    r"|the \w+ person from the left|speaker \d+"
-)
 QUOTE = re.compile(r"“([^”]*)”|(?<![\w\"])\"([^\"]+)\"")
 TIME = re.compile(
     r"(\d+(?:\.\d+)?)(?=(?: ?(?:-|–|to|and) ?\d+(?:\.\d+)?)? ?(?:s|secs?|seconds?)\b)|\b(\d+):([0-5]\d(?:\.\d+)?)\b"
@@ -77,6 +73,10 @@ def quotes_in(text: str) -> list[str]:
     return [curly or straight for curly, straight in QUOTE.findall(text) if (curly or straight).strip()]
 
 
+def contains(text: str, part: str) -> bool:
+    return f" {' '.join(plain_words(part))} " in f" {' '.join(plain_words(text))} "
+
+
 def labels_in(text: str) -> set[str]:
     own = unquoted(text)
     return {label for label, pattern in _TERMS.items() if pattern.search(own)}
@@ -85,10 +85,6 @@ def labels_in(text: str) -> set[str]:
 def labels_of(item: Evidence) -> set[str]:
     """The terms that this evidence bears out."""
     return {item.label} | labels_in(item.label)
-
-
-def people_in(text: str) -> set[str]:
-    return set(PERSON.findall(unquoted(text)))
 
 
 def times_in(text: str) -> list[float]:

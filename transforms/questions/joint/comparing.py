@@ -11,6 +11,7 @@ from gift.schemas.types import Evidence, Modality, Span
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.joint.answer import Answer, joint_question
+from gift.transforms.wording.references import identity, voice_of
 from gift.transforms.wording.statements import listed, noun_phrase, sentence
 
 _SHARE_SKIPPED_WHEN_FLAT = 0.6  # That nothing shows in any way is seldom worth asking.
@@ -55,61 +56,71 @@ def agreement(facts: Facts) -> Iterator[Question]:
 def contrast(facts: Facts) -> Iterator[Question]:
     for one, other in itertools.combinations(facts.expressions, 2):
         both = Span(max(one.start, other.start), min(one.end, other.end))
-        if one.place == other.place or one.label == other.label or both.seconds < _BRIEFEST_CONTRAST_SECONDS:
+        if identity(one) == identity(other) or one.label == other.label or both.seconds < _BRIEFEST_CONTRAST_SECONDS:
             continue
         audible = [*facts.lines, *facts.sounds]
         if heard := [item for item in audible if item.overlap(both) >= _SHARE_HEARD_IN_CONTRAST * item.seconds]:
-            text = f"How do {one.place} and {other.place} differ during {noun_phrase(heard[0])}?"
+            first, second = facts.who(one), facts.who(other)
+            text = f"How do {first} and {second} differ during {noun_phrase(heard[0])}?"
             answer = Answer(
-                sentence(f"{one.place} looks {one.label}; {other.place} looks {other.label}"),
+                sentence(f"{first} looks {one.label}; {second} looks {other.label}"),
                 "They may be taking the same moment differently.",
             )
             yield joint_question(facts, Task.CONTRAST, [text], [one, other, heard[0]], answer, target=both)
 
 
 def leading(facts: Facts) -> Iterator[Question]:
-    yield from _leading_face(facts)
-    yield from _leading_voice(facts)
+    if question := _leading_face(facts) or _leading_voice(facts):
+        yield question
 
 
-def _leading_face(facts: Facts) -> Iterator[Question]:
-    """Who talks, where two faces share the picture and the lips settle it."""
+def _leading_face(facts: Facts) -> Question | None:
+    """Who talks, where two people are in view for most of the clip."""
     total = _seconds_of(facts.turns)
     steady = [
-        face for face in facts.faces if face.place and face.seconds >= _SHARE_OF_CLIP_IN_VIEW * facts.span.seconds
+        max(stretches, key=lambda presence: presence.seconds)
+        for stretches in facts.staging.presences.values()
+        if stretches[0].place and _seconds_of(stretches) >= _SHARE_OF_CLIP_IN_VIEW * facts.span.seconds
     ]
     if len(steady) < 2 or total < _LEAST_TALK_FOR_A_FACE:
-        return
+        return None
     text = "Of the people in view, who does most of the talking?"
     inference = "They hold the floor here, and whoever else is in view yields it."
+    # Twins swap answers, so each one's answer must pick someone out in all the others.
+    twin_key = " | ".join([text, *sorted(facts.who(face) for face in steady)])
     for face in steady:
         own = sorted((turn for turn in facts.turns if turn.person == face.person), key=lambda turn: -turn.seconds)
         if _seconds_of(own) >= _LEADING_FACE_SHARE * total:
-            answer = Answer(sentence(face.place or ""), inference, face.place)
-            cited = [*own[:_TURNS_CITED], *steady[:_FACES_CITED]]
-            yield joint_question(facts, Task.LEADING, [text], cited, answer, target=own[0], twin_key=text)
+            answer = Answer(sentence(facts.who(face)), inference, facts.who(face))
+            others = [other for other in steady if other is not face]
+            cited = [*own[:_TURNS_CITED], face, *others[: _FACES_CITED - 1]]
+            return joint_question(facts, Task.LEADING, [text], cited, answer, target=own[0], twin_key=twin_key)
+    return None
 
 
-def _leading_voice(facts: Facts) -> Iterator[Question]:
-    """Who talks, where that voice is tied to no face and so is named by its words."""
+def _leading_voice(facts: Facts) -> Question | None:
+    """Who talks, told by ear."""
 
-    def talk_of(speaker: str | None) -> float:
-        return _seconds_of(turn for turn in facts.turns if turn.speaker == speaker)
+    def talk_of(voice: str | None) -> float:
+        return _seconds_of(turn for turn in facts.turns if voice_of(turn) == voice)
 
     total = _seconds_of(facts.turns)
-    if not facts.several_speakers or total < _LEAST_TALK_FOR_A_VOICE or talk_of(None) >= _MOST_UNMATCHED_SHARE * total:
-        return
-    leader = max((turn.speaker for turn in facts.turns), key=talk_of)
-    lines = [line for line in facts.lines if line.speaker == leader]
-    others = [turn for turn in facts.turns if turn.speaker not in (leader, None)]
-    if talk_of(leader) >= _LEADING_VOICE_SHARE * total and lines and others and not lines[0].place:
-        longest = max(lines, key=lambda line: line.seconds)
-        wordings = ["Which speaker leads the conversation?", "Who holds the floor for most of this exchange?"]
-        answer = Answer(
-            sentence(f"the one who says {quoted(longest.quote or '')}"),
-            "They take most of the speaking time, so the other mostly yields.",
-        )
-        yield joint_question(facts, Task.LEADING, wordings, [longest, others[0]], answer, target=longest)
+    if total < _LEAST_TALK_FOR_A_VOICE or talk_of(None) >= _MOST_UNMATCHED_SHARE * total:
+        return None
+    leader = max(map(voice_of, facts.turns), key=talk_of)
+    lines = [line for line in facts.lines if voice_of(line) == leader]
+    # A line in the leader's voice is no one else's, though it was given to nobody.
+    own_voices = {leader, None, *(line.speaker for line in lines)}
+    others = [turn for turn in facts.turns if voice_of(turn) not in own_voices]
+    if not (lines and others) or talk_of(leader) < _LEADING_VOICE_SHARE * total:
+        return None
+    longest = max(lines, key=lambda line: line.seconds)
+    wordings = ["Which speaker leads the conversation?", "Who holds the floor for most of this exchange?"]
+    answer = Answer(
+        sentence(f"the one who says {quoted(longest.quote or '')}"),
+        "They take most of the speaking time, so whoever else speaks mostly yields.",
+    )
+    return joint_question(facts, Task.LEADING, wordings, [longest, others[0]], answer, target=longest)
 
 
 def _readings_of(facts: Facts, line: Evidence) -> dict[Modality, Evidence]:
@@ -120,5 +131,5 @@ def _readings_of(facts: Facts, line: Evidence) -> dict[Modality, Evidence]:
     return {item.modality: item for item in readings if item and valence(item.label) is not None}
 
 
-def _seconds_of(turns: Iterable[Evidence]) -> float:
-    return sum(turn.seconds for turn in turns)
+def _seconds_of(items: Iterable[Evidence]) -> float:
+    return sum(item.seconds for item in items)

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gift.runtime.text import quoted, seconds
-from gift.schemas.cues import Cue
 from gift.schemas.labels import Absence, SoundEvent
 from gift.schemas.tasks import Task
-from gift.schemas.types import Span
+from gift.schemas.types import Evidence, Span
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.joint.answer import Answer, joint_question, not_shown, they_look
-from gift.transforms.questions.timing import changes, onsets, through_onset, trigger_of
+from gift.transforms.questions.timing import changes, is_seen_to_begin, onsets, through_onset, trigger_of
 from gift.transforms.wording.statements import noun_phrase, sentence
 
 _SECONDS_AFTER_LINE = 1
@@ -30,19 +29,15 @@ def listener(facts: Facts) -> Iterator[Question]:
             f"What does the listener's face show on hearing {quote}?",
             f"How is the line {quote} received by whoever is listening?",
         ]
-        hearing = Span(line.start, min(line.end + _SECONDS_AFTER_LINE, facts.span.end))
-        others = [face for face in facts.faces if face.person != line.person and face.overlap(line) > 0]
-        if len(others) == 1 and (face := facts.only_expression(hearing, others[0].person)):
-            if face in onsets(facts) and face.start > line.start:
-                inference = "The timing suggests a response to the line, though it does not prove one."
-            else:
-                inference = "The look does not begin with the line, so the line may not be its cause."
-            answer = Answer(sentence(f"{face.place} looks {face.label}"), inference, face.label)
+        if face := _listeners_expression(facts, line):
+            text = sentence(f"{facts.who(face)} looks {face.label}")
+            answer = Answer(text, _timing_of(facts, face, line), face.label)
             cited = [line, face, *facts.cues_of(face)]
             yield joint_question(facts, Task.LISTENER, wordings, cited, answer, target=face)
-        elif len(facts.faces) == 1 and line is facts.lines[-1] and asks_anyway:
+        elif asks_anyway and line is facts.lines[-1] and _shows_only(facts, line.person):
             answer = not_shown("The clip does not show a listener's face.", "Any reaction happens out of view.")
-            yield joint_question(facts, Task.LISTENER, wordings, [line, *facts.faces], answer)
+            presence = max(facts.staging.presences[line.person], key=line.overlap)
+            yield joint_question(facts, Task.LISTENER, wordings, [line, presence], answer)
 
 
 def sound_reaction(facts: Facts) -> Iterator[Question]:
@@ -50,11 +45,11 @@ def sound_reaction(facts: Facts) -> Iterator[Question]:
     for sound in facts.sounds:
         if sound.label == SoundEvent.MUSIC or counts[sound.label] > 1:
             continue
-        for present in facts.during(sound, "face", Cue.PRESENCE):
-            if face := facts.only_expression(sound, present.person):
+        for person in facts.staging.in_view(sound):
+            if face := facts.only_expression(sound, person):
                 wordings = [
-                    f"How does {face.place} look during {noun_phrase(sound)}?",
-                    f"What does {face.place} show when there is {sound.label}?",
+                    f"How does {facts.who(face)} look during {noun_phrase(sound)}?",
+                    f"What does {facts.who(face)} show when there is {sound.label}?",
                 ]
                 answer = they_look(face, "The two happen together, which suggests a link but does not prove one.")
                 cited = [sound, face, *facts.cues_of(face)]
@@ -63,10 +58,12 @@ def sound_reaction(facts: Facts) -> Iterator[Question]:
 
 def change(facts: Facts) -> Iterator[Question]:
     for before, after in changes(facts):
-        if trigger := trigger_of(facts, after):
+        who = facts.who(after)
+        tells_when = seconds(after.start) in who
+        if not tells_when and (trigger := trigger_of(facts, after)):
             wordings = [
-                f"How does the expression of {after.place} change around {noun_phrase(trigger)}?",
-                f"What shift is there in the face of {after.place} at {noun_phrase(trigger)}, and when?",
+                f"How does the expression of {who} change around {noun_phrase(trigger)}?",
+                f"What shift does the face of {who} show at {noun_phrase(trigger)}, and when?",
             ]
             answer = Answer(
                 f"It goes from {before.label} to {after.label}, at about {seconds(after.start)}.",
@@ -81,13 +78,13 @@ def change(facts: Facts) -> Iterator[Question]:
 def why(facts: Facts) -> Iterator[Question]:
     for face in onsets(facts):
         wordings = [
-            f"Why might {face.place} look {face.label} at {seconds(face.start)}?",
-            f"What could explain the {face.label} look of {face.place} at {seconds(face.start)}?",
+            f"Why might {facts.who(face)} look {face.label} at {seconds(face.start)}?",
+            f"What could explain the {face.label} look that {facts.who(face)} has at {seconds(face.start)}?",
         ]
         if trigger := trigger_of(facts, face):
-            # A line that was tied to no face may be this person's own, so only another's line is responded to.
-            may_be_own = trigger.person == face.person or (trigger.quote and not trigger.person)
-            link = "go with" if may_be_own else "be a response to"
+            # A line may be this person's own, or a narrator's.
+            may_respond = trigger.modality == "sound" or facts.staging.surely_hears(face.person, trigger)
+            link = "be a response to" if may_respond else "go with"
             text = sentence(f"it may {link} {noun_phrase(trigger)}")
             answer = Answer(text, "The timing fits, but the clip cannot prove the cause.")
             cited = [face, *facts.cues_of(face), trigger]
@@ -95,3 +92,25 @@ def why(facts: Facts) -> Iterator[Question]:
         elif absent := facts.absence(Absence.NO_SPEECH):
             answer = not_shown("The clip does not say why.", "With no words to go on, any reason would be a guess.")
             yield joint_question(facts, Task.WHY, wordings, [face, *absent], answer, target=face)
+
+
+def _listeners_expression(facts: Facts, line: Evidence) -> Evidence | None:
+    """Of the one other person in view, in the speaker's shot or in a reaction shot."""
+    staging = facts.staging
+    others = [person for person in staging.in_view(line) if person != line.person]
+    if len(others) != 1 or staging.shows_crowd(line) or staging.is_spoken_over(line):
+        return None
+    hearing = Span(line.start, min(line.end + _SECONDS_AFTER_LINE, facts.span.end))
+    return facts.only_expression(hearing, others[0]) if staging.surely_hears(others[0], line) else None
+
+
+def _timing_of(facts: Facts, face: Evidence, line: Evidence) -> str:
+    if face.start > line.start and face in onsets(facts):
+        return "The timing suggests a response to the line, though it does not prove one."
+    if face.start > line.start and not is_seen_to_begin(facts, face):
+        return "The look is there as they come into view, so it may have begun before the line."
+    return "The look does not begin with the line, so the line may not be its cause."
+
+
+def _shows_only(facts: Facts, person: str) -> bool:
+    return list(facts.staging.presences) == [person] and not facts.staging.crowds

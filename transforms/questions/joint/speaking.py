@@ -1,6 +1,5 @@
 """How a line is said."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from gift.runtime.text import quoted
@@ -44,13 +43,12 @@ def delivery(facts: Facts) -> Iterator[Question]:
 
 
 def said_when(facts: Facts) -> Iterator[Question]:
-    counts = Counter((item.place, item.label) for item in facts.expressions)
     for face in facts.expressions:
-        if face.label == Emotion.NEUTRAL or counts[face.place, face.label] > 1 or face.seconds < BRIEFEST_EXPRESSION:
+        if face.label == Emotion.NEUTRAL or len(facts.alike(face)) > 1 or face.seconds < BRIEFEST_EXPRESSION:
             continue
         wordings = [
-            f"What is being said while {face.place} looks {face.label}?",
-            f"Which words go with the {face.label} look of {face.place}?",
+            f"What is being said while {facts.who(face)} looks {face.label}?",
+            f"Which words go with the {face.label} look of {facts.who(face)}?",
         ]
         if line := _only_line(facts, face):
             answer = Answer(sentence(noun_phrase(line)), "The look and the words belong to the same moment.")
@@ -82,7 +80,7 @@ def emphasis(facts: Facts) -> Iterator[Question]:
 def manner(facts: Facts) -> Iterator[Question]:
     """The question has no word of its own clip in it, so that another clip can be its twin."""
     total = sum(turn.seconds for turn in facts.turns)
-    if total < _LEAST_TALK_SECONDS or facts.several_speakers:
+    if total < _LEAST_TALK_SECONDS or facts.several_voices:
         return
     text = "What expression does the speaker keep while talking?"
     seen = [(turn, face) for turn in facts.turns if (face := facts.speakers_expression(turn))]

@@ -1,0 +1,63 @@
+"""Who is in view when, who speaks over whom, and who can hear a line."""
+
+import itertools
+from collections.abc import Sequence
+
+from gift.schemas.cues import Cue
+from gift.schemas.types import Evidence, Modality, Span, Timed
+from gift.transforms.elements import Perceived
+
+_SHARE_SPOKEN_OVER = 0.25  # A "mm-hm" under a long line stays below it.
+_EDGE_SECONDS = 0.15  # Stretches on either side of a cut may overlap by a frame.
+
+
+class Staging:
+    def __init__(self, clip: Timed, perceived: Perceived, cuts: Sequence[float]) -> None:
+        def of(modality: Modality, cue: Cue) -> list[Evidence]:
+            return [item for item in perceived.evidence if (item.modality, item.cue) == (modality, cue)]
+
+        self._start, self._cuts, self._dialogue = clip.start, cuts, perceived.turns
+        self.crowds = of("scene", Cue.CROWD)
+        self.presences: dict[str | None, list[Evidence]] = {}
+        for item in of("face", Cue.PRESENCE):
+            self.presences.setdefault(item.person, []).append(item)
+        # The dialogue also has the voices whose words were not made out.
+        accounts = (of("voice", Cue.TURN), of("words", Cue.LINE), perceived.turns)
+        self._crosstalk = [_shared_spans(speech) for speech in accounts]
+
+    def in_view(self, span: Timed) -> list[str | None]:
+        return [person for person, own in self.presences.items() if _seconds_within(own, span) > _EDGE_SECONDS]
+
+    def shows_crowd(self, span: Timed) -> bool:
+        return _seconds_within(self.crowds, span) > _EDGE_SECONDS
+
+    def seen_since(self, face: Evidence) -> float:
+        """The last entrance or cut before this evidence begins: nothing earlier was watched leading up to it."""
+        entrances = [presence.start for presence in self.presences.get(face.person, [])]
+        earlier = [time for time in (*entrances, *self._cuts) if time <= face.start + _EDGE_SECONDS]
+        return max(earlier, default=self._start)
+
+    def is_spoken_over(self, line: Timed) -> bool:
+        return any(_seconds_within(spans, line) > _SHARE_SPOKEN_OVER * line.seconds for spans in self._crosstalk)
+
+    def surely_hears(self, person: str | None, line: Evidence) -> bool:
+        """A face under a voice may be elsewhere, as it is under a narrator's.
+
+        So the two must share a picture, or else the speaker is seen during the line and this person answers it.
+        """
+        if not (person and line.person) or person == line.person:
+            return False
+        if any(person in self.in_view(presence) for presence in self.presences.get(line.person, [])):
+            return True
+        spoken = {turn.id for turn in self._dialogue if turn.person == line.person and turn.overlap(line) > 0}
+        answers = any(turn.person == person and turn.replies_to in spoken for turn in self._dialogue)
+        return answers and line.person in self.in_view(line)
+
+
+def _seconds_within(spans: Sequence[Timed], whole: Timed) -> float:
+    return sum(max(0.0, span.overlap(whole)) for span in spans)
+
+
+def _shared_spans(spans: Sequence[Timed]) -> list[Span]:
+    pairs = [(one, other) for one, other in itertools.combinations(spans, 2) if one.overlap(other) > 0]
+    return [Span(max(one.start, other.start), min(one.end, other.end)) for one, other in pairs]
