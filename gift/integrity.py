@@ -50,6 +50,7 @@ def _row_faults(dataset: Dataset, shards: list[Shard]) -> Iterator[str]:
     clips: dict[str, _Known] = {}
     splits: dict[str, str] = {}
     seen = set()
+    has_own_perceivers = bool(dataset.manifest.settings.get("perceive", {}).get("extra"))
     for shard in shards:
         count = 0
         for count, row in enumerate(dataset.rows([shard]), 1):
@@ -60,6 +61,8 @@ def _row_faults(dataset: Dataset, shards: list[Shard]) -> Iterator[str]:
                 faults = [fault]
             else:
                 faults = list(_clip_faults(row, clips) if shard.table == "clips" else _record_faults(row, clips))
+                if shard.table == "clips":
+                    faults += _people_faults(row, has_own_perceivers)
                 if name in seen:
                     faults.append("its id is repeated")
                 if (row["split"], row.get("kind", "clips")) != (shard.split, shard.table):
@@ -83,6 +86,19 @@ def _clip_faults(row: dict[str, Any], clips: dict[str, _Known]) -> Iterator[str]
     stamps = [*times, *(item[edge] for item in row["words"] + row["evidence"] for edge in ("start", "end"))]
     if any(not row["start"] - 0.001 <= time <= row["end"] + 0.001 for time in stamps):
         yield "a frame, a word or a piece of evidence lies outside it"
+
+
+def _people_faults(row: dict[str, Any], has_own_perceivers: bool) -> Iterator[str]:
+    """A user's perceiver may name people of its own, in its evidence and its tracks."""
+    if row["people"] is None:
+        return
+    known = {person["id"] for person in row["people"]}
+    if len(known) < len(row["people"]):
+        yield "two of its people have one id"
+    for column in ("words", "turns") if has_own_perceivers else ("words", "turns", "tracks", "evidence"):
+        named = {item.get(field) for item in row[column] or [] for field in ("person", "toward")}
+        if unknown := named - known - {None}:
+            yield f"{min(unknown)} is in its {column}, and not among its people"
 
 
 def _record_faults(row: dict[str, Any], clips: dict[str, _Known]) -> Iterator[str]:

@@ -18,7 +18,17 @@ from gift.schemas.types import SPLITS, Record, Word
 
 SUFFIXES = {"video": "mp4", "image": "jpg", "audio": "wav"}
 _CLIPS_KEPT = 4  # A clip's records lie together.
-_COLUMNS_WITHOUT_MEDIA = ["source_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence"]
+_COLUMNS_WITHOUT_MEDIA = [
+    "source_id",
+    "source_uri",
+    "media",
+    "start",
+    "end",
+    "frame_times",
+    "words",
+    "evidence",
+    "people",
+]
 
 
 class Sample(NamedTuple):
@@ -48,9 +58,13 @@ class Sample(NamedTuple):
         return self.record.response if index is None else f"{string.ascii_uppercase[index]}. {self.record.response}"
 
 
+def _changes_speaker(line: Sequence[Word], word: Word) -> bool:
+    return bool(word.person) and any(earlier.person not in (word.person, None) for earlier in line)
+
+
 def _timed_text(words: list[dict[str, Any]]) -> str:
     texts = []
-    for first, *rest in group_into_lines(msgspec.convert(words, list[Word])):
+    for first, *rest in group_into_lines(msgspec.convert(words, list[Word]), is_full=_changes_speaker):
         texts += [f"[{seconds(first.start)}] {first.text}", *(word.text for word in rest)]
     return join_words(texts)
 

@@ -35,7 +35,7 @@ def _whole(sample: Sample) -> dict[str, Any]:
     record, clip = sample.record, sample.clip
     return msgspec.to_builtins(record) | {
         "source": clip["source_uri"].rpartition("/")[2],
-        **{name: clip[name] for name in ("source_id", "start", "end", "frame_times")},
+        **{name: clip[name] for name in ("source_id", "start", "end", "frame_times", "people")},
         "evidence": [item for item in clip["evidence"] if item["id"] in record.evidence_ids],
     }
 

@@ -28,6 +28,7 @@ _STATIC = {
     "/timeline.js": ("timeline.js", "text/javascript"),
 }
 _CLIP_COLUMNS = ["clip_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence", "tracks"]
+_CLIP_COLUMNS += ["people", "shots"]
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 _LARGEST_BODY = 200_000
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]

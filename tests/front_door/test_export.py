@@ -6,6 +6,7 @@ import datasets
 import pytest
 
 from gift import Dataset, GiftError, export
+from gift.exports.samples import Sample
 from gift.exports.tables import spreadsheet_cell
 from tests.synthetic.datasets import synthetic_dataset
 
@@ -74,6 +75,14 @@ def test_without_media_there_are_only_references(small, tmp_path):
     row = json.loads((tmp_path / "out/train.jsonl").read_text().splitlines()[0])
     assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".jsonl", ".md"}
     assert row["media"] is None and row["source"].startswith("clip-") and row["end"] == 73.5 and row["evidence"]
+    assert {item["person"] for item in row["evidence"]} <= {None, *(person["id"] for person in row["people"])}
+
+
+def test_subtitles_in_a_prompt_break_where_another_person_speaks(small):
+    record = next(record for record in small.records() if "text" in record.modalities)
+    said = [("So", "person 1"), ("we", None), ("left", "person 1"), ("early", "person 2")]
+    words = [{"start": at, "end": at + 1, "text": text, "person": person} for at, (text, person) in enumerate(said)]
+    assert Sample(record, {"start": 0, "words": words}).prompt.startswith("Subtitles: [0.0 s] So we left [3.0 s] early")
 
 
 def test_csv_is_safe_in_a_spreadsheet(small, tmp_path):

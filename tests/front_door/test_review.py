@@ -3,6 +3,7 @@ import json
 
 import pytest
 from selenium.webdriver import Keys
+from selenium.webdriver.common.by import By
 
 from gift import Dataset
 from gift.review.ledger import Ledger
@@ -80,6 +81,14 @@ def test_reviewing_in_a_browser(tmp_path):
         page.wait_for(lambda: page.evaluate("document.querySelector('video').readyState") > 1)
         assert 4.5 < page.evaluate("document.querySelector('video').currentTime") < 5.7
         assert page.evaluate("document.querySelector('video').mozHasAudio")
+
+        # One lane holds both of a person's stretches in view, and the mark follows them into their close-up.
+        lanes = [lane for lane in page.all(".lane") if lane.find_element(By.TAG_NAME, "span").text.endswith("in view")]
+        assert len(lanes) == 2 and not page.all(".lane > span", "person 1")
+        _, close_up = lanes[1].find_elements(By.TAG_NAME, "button")
+        close_up.click()
+        page.wait_for(lambda: page.evaluate("document.querySelector('#box').style.left") == "35%")
+        page.find("#box")
 
         page.press("arue")
         page.find("textarea[name=response]").clear()

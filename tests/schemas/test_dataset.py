@@ -60,14 +60,31 @@ def test_validate_finds_a_changed_a_missing_and_a_stray_file(own_copy):
     [({"evidence_ids": ["x"]}, "no evidence x"), ({"clip_id": "x"}, "no clip x"), ({"response": ""}, "$.response")],
 )
 def test_validate_reads_every_row(own_copy, change, message):
+    assert any(message in fault for fault in faults_after(own_copy, "joint", change))
+
+
+@pytest.mark.parametrize(
+    ("people", "perceivers", "columns"),
+    [([], [], ["words", "turns", "tracks", "evidence"]), ([], ["mine.py:Mine"], ["words", "turns"]), (None, [], [])],
+)
+def test_validate_looks_up_every_person(own_copy, people, perceivers, columns):
+    faults = faults_after(own_copy, "clips", {"people": people}, perceivers)
+    assert [fault.partition("): ")[2] for fault in faults if "people" in fault.partition("): ")[2]] == [
+        f"person 1 is in its {column}, and not among its people" for column in columns
+    ]
+
+
+def faults_after(own_copy, table_name, change, perceivers=()):
+    """Changes the table's first row, and keeps the file's checksum true."""
     manifest = json.loads((own_copy / "manifest.json").read_text())
-    entry = next(entry for entry in manifest["files"] if entry["table"] == "joint")
+    manifest["settings"]["perceive"]["extra"] = perceivers
+    entry = next(entry for entry in manifest["files"] if entry["table"] == table_name)
     table = pq.read_table(own_copy / entry["path"])
     rows = table.to_pylist()
     pq.write_table(pa.Table.from_pylist([rows[0] | change, *rows[1:]], table.schema), own_copy / entry["path"])
     entry["sha256"] = storage.with_stream(str(own_copy / entry["path"]), checksum)
     (own_copy / "manifest.json").write_text(json.dumps(manifest))
-    assert any(message in fault for fault in find_faults(Dataset(own_copy)))
+    return list(find_faults(Dataset(own_copy)))
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):

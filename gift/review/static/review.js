@@ -3,6 +3,7 @@ import { describe, drawTimeline, element } from "/timeline.js";
 const $ = (id) => document.getElementById(id);
 const [filters, editor, video] = [$("filters"), $("editor"), $("video")];
 const state = { page: null, at: 0, open: null, marked: null };
+const [FURTHEST_BOX, CUT_SLACK] = [0.5, 0.01]; // Seconds.
 
 // Actions run one after another, so that a quick second key acts on the record that the first one led to.
 let queue = Promise.resolve();
@@ -90,13 +91,22 @@ function show(item) {
   follow(item.start);
 }
 
+// A person has a track for each shot that shows them, and a box never carries over a cut.
+function boxAt(clip, item, time) {
+  const tracks = clip.tracks.filter((track) => track.person === item.person);
+  if (!tracks.length) return item.box;
+  const shotAt = (moment) => clip.shots?.findLastIndex((shot) => shot.start <= moment + CUT_SLACK);
+  const near = tracks
+    .flatMap((track) => track.times.map((moment, at) => ({ moment, gap: Math.abs(moment - time), box: track.boxes[at] })))
+    .filter(({ moment, gap }) => gap < FURTHEST_BOX && shotAt(moment) === shotAt(time));
+  return near.toSorted((a, b) => a.gap - b.gap)[0]?.box;
+}
+
 // Moves the playhead, and keeps the mark on the face that the chosen evidence is about.
 function follow(time) {
   const { clip } = state.open;
   $("timeline").style.setProperty("--now", `${(100 * (time - clip.start)) / (clip.end - clip.start || 1)}%`);
-  const track = clip.tracks.find((other) => other.person === state.marked.person);
-  const gaps = track?.times.map((other) => Math.abs(other - time));
-  const box = track ? Math.min(...gaps) < 0.5 && track.boxes[gaps.indexOf(Math.min(...gaps))] : state.marked.box;
+  const box = boxAt(clip, state.marked, time);
   $("box").hidden = !box?.length;
   if (box?.length) {
     const [left, top, right, bottom] = box.map((side) => 100 * side);

@@ -14,13 +14,23 @@ export function describe(item) {
   return `${item.start.toFixed(1)}–${item.end.toFixed(1)} s · ${item.modality} · ${what}${sure}`;
 }
 
-function laneOf(item, crowded) {
+const shortened = (reference) => reference.replace("the person ", "");
+
+// Where people are linked, each has their own lanes, whether they are seen or heard.
+function laneOf(item, clip) {
+  const person = clip.people?.find(({ id }) => id === item.person);
+  if (person) {
+    const who = shortened(person.sight_reference ?? person.reference ?? person.voice_reference ?? person.id);
+    const emotion = item.modality === "face" ? "expression" : `${item.modality} emotion`;
+    return `${who}: ${{ presence: "in view", line: "words", turn: "speaks", emotion }[item.cue] ?? item.cue}`;
+  }
   if (item.cue === "presence") return null;
   if (item.modality === "face") {
-    const who = (item.place ?? "a face").replace("the person ", "") + (crowded ? ` (${item.person})` : "");
+    const who = shortened(item.place ?? "a face") + (item.person && clip.tracks.length > 3 ? ` (${item.person})` : "");
     return `${who}: ${item.cue === "emotion" ? "expression" : item.cue}`;
   }
-  return { line: "words", turn: "voice: turns", event: "sounds" }[item.cue] ?? `${item.modality}: ${item.cue}`;
+  const name = { line: "words", turn: "voice: turns", event: "sounds" }[item.cue] ?? `${item.modality}: ${item.cue}`;
+  return clip.people?.length && ["voice", "words"].includes(item.modality) ? `unsure who, ${name}` : name;
 }
 
 export function drawTimeline(root, { clip, record }, { seek, show }) {
@@ -48,11 +58,15 @@ export function drawTimeline(root, { clip, record }, { seek, show }) {
   if (!length) return;
 
   const order = ["face", "voice", "words", "sound", "scene"];
-  const rank = (item) => `${order.indexOf(item.modality)}${item.modality === "face" ? item.person : ""}${item.cue === "emotion" ? 0 : item.cue}`;
-  for (const item of clip.evidence.toSorted((a, b) => rank(a).localeCompare(rank(b)))) {
-    const name = laneOf(item, clip.tracks.length > 3);
+  const owner = (item) => {
+    const at = clip.people?.findIndex(({ id }) => id === item.person) ?? -1;
+    return at < 0 ? "other" : at;
+  };
+  const rank = (item) => `${owner(item)} ${order.indexOf(item.modality)} ${item.modality === "face" ? item.person : ""} ${{ presence: 0, emotion: 1 }[item.cue] ?? item.cue}`;
+  for (const item of clip.evidence.toSorted((a, b) => rank(a).localeCompare(rank(b), "en", { numeric: true }))) {
+    const name = laneOf(item, clip);
     if (!name) continue;
-    const text = { line: item.quote, turn: item.speaker ?? "speech" }[item.cue] ?? item.label;
+    const text = { line: item.quote, turn: (!item.person && item.speaker) || "speech" }[item.cue] ?? item.label;
     const node = block(name, item, text, () => show(item));
     node.title = describe(item);
     node.classList.toggle("cited", record.evidence_ids.includes(item.id));
