@@ -26,7 +26,7 @@ _ONLY_PEOPLE = (
     "perceive.sounds.enabled=false",
     "perceive.words.enabled=false",
     "decode.frames=2",
-    "questions.made=false",
+    "questions.per_task=1",  # A build that keeps no record fails.
 )
 
 
