@@ -1,4 +1,7 @@
-"""The cuts of real scenes: model-labelled, from two frames a second and the frames around each cut."""
+"""The cuts of real scenes: model-labelled, from two frames a second and the frames around each cut.
+
+Times count from the first frame, which in some files comes after the sound begins.
+"""
 
 Scenes = dict[str, tuple[float, list[float]]]  # file: (seconds that were labelled, its cuts)
 

@@ -93,12 +93,12 @@ def scenedetect(spool: Spool) -> list[float]:
 
 
 @contextlib.contextmanager
-def decoded(path: Path, seconds: float) -> Iterator[Spool]:
+def decoded(path: Path) -> Iterator[Spool]:
     settings = Settings()
     pictures = replace(probe(path, settings.ingest), sounds=[], subtitles=[])
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Spool(Path(folder))) as spool:
         command = decode_command(path, pictures, settings.decode, PREVIEW_RATE, spool.folder)
-        fill(spool, command, path, pictures, settings.ingest, until=seconds)
+        fill(spool, command, path, pictures, settings.ingest)
         yield spool
 
 
@@ -109,12 +109,13 @@ def main(name: str = "held-out") -> None:
     for kind, of_kind in sources({"held-out": HELD_OUT, "tuning": TUNING}[name], name):
         scores = {rule: Score() for rule in compared}
         for source in of_kind:
-            with decoded(source.path, source.labelled_seconds) as spool:
+            with decoded(source.path) as spool:
                 played += spool.seconds
                 for rule, find in compared.items():
                     began = time.process_time()
-                    scores[rule].add(find(spool), source.changes)
+                    found = [boundary - spool.times[0] for boundary in find(spool)]
                     cost[rule] += time.process_time() - began
+                    scores[rule].add([at for at in found if at < source.labelled_seconds], source.changes)
         rows += [{"sources": kind, "rule": rule, **score.row()} for rule, score in scores.items()]
     print_table(rows)
     print_table([{"rule": rule, "processor s a minute": 60 * seconds / played} for rule, seconds in cost.items()])
