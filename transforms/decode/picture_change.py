@@ -79,7 +79,7 @@ def _part_kept(square: np.ndarray, across: float, down: float) -> np.ndarray:
 def _unlike_after_flow(before: np.ndarray, after: np.ndarray) -> float:
     optical_flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     optical_flow.setFinestScale(1)
-    flow = optical_flow.calc(cv2.equalizeHist(before), cv2.equalizeHist(after), None)  # type: ignore[call-overload]
+    flow = optical_flow.calc(cv2.equalizeHist(before), cv2.equalizeHist(after), None)
     source = _GRID + flow
     moved_back = cv2.remap(after, source[..., 0], source[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return _unlike_blocks(before, moved_back)

@@ -110,7 +110,7 @@ def _blend_reach(frames: Thumbnails, index: int) -> float:
 def _dissolves(frames: Thumbnails, blend_reaches: np.ndarray) -> Iterator[int]:
     """Of each, the first frame that is more like what follows."""
     blends = np.flatnonzero(blend_reaches)
-    gaps = np.diff([frames.times[index] for index in blends])
+    gaps = np.diff([frames.times[index] for index in blends.tolist()])
     for group in np.split(blends, np.flatnonzero(gaps > _BLEND_GAP) + 1) if len(blends) else ():
         centre = int(group[len(group) // 2])
         near = _within(frames.times, centre, blend_reaches[centre])
