@@ -9,6 +9,7 @@ from gift.runtime.ffmpeg import program
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
+from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
@@ -42,14 +43,19 @@ def ffmpeg(*arguments: object) -> None:
 
 
 def whole_clip(path: Path, *stages, work: str = "work") -> ClipView:
-    """The file's first clip after the given stages, cached between benchmarks."""
+    """The file's first clip."""
+    return clips(path, *stages, work=work)[0]
+
+
+def clips(path: Path, *stages, work: str = "work") -> list[ClipView]:
+    """After the given stages, cached between benchmarks."""
     store, settings = Store(str(scratch(work))), Settings()
     identity = identify(str(path), store, settings.ingest)
     source = Source(source_id=identity.source_id, uri=str(path), probe=identity.probe)
-    ref = decode_source(source, store, settings.decode, settings.ingest)[0][0]
+    refs = decode_source(source, store, settings.decode, settings.ingest)[0]
     for stage in stages:
-        ref = CachedStage(stage, store)(ref)
-    return ClipView(ref, store)
+        refs = list(run_stage(CachedStage(stage, store), refs))
+    return [ClipView(ref, store) for ref in refs]
 
 
 def video(name: str) -> Path:

@@ -6,11 +6,16 @@ from gift.pipelines.settings import Settings
 from gift.pipelines.stages import STAGES
 from gift.runtime.errors import BugError
 from gift.transforms.clip import FACTS, MEDIA_PARTS
+from gift.transforms.diarise.stage import DiarisationModels, Diarise
 from gift.transforms.embed.stage import Embed
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
 from gift.transforms.generate.stage import Generate
+from gift.transforms.people.appearance import Appearance, AppearanceModels
+from gift.transforms.people.stage import People
+from gift.transforms.people.thresholds import Thresholds
+from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.registry import perception_stages
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Score
@@ -21,8 +26,9 @@ from gift.transforms.verify.stage import Verify
 
 def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
     makers: dict[str, Callable[[], Sequence[Stage]]] = {
-        "transcribe": lambda: [Transcribe(settings.transcribe)],
+        "transcribe": lambda: [Transcribe(settings.transcribe), _diarise(settings)],
         "embed": lambda: [Embed(settings.embed)],
+        "people": lambda: _people(settings),
         "perceive": lambda: perception_stages(settings.perceive),
         "questions": lambda: [Questions(settings.questions)],
         "score": lambda: [_score(settings)],
@@ -47,6 +53,17 @@ def bind(stages: Sequence[Stage], store: Store) -> list[CachedStage]:
             raise BugError(f"The stage {stage.name} needs `{min(unknown)}`, which no earlier stage gives.")
         available.add(stage.name)
     return [CachedStage(stage, store) for stage in stages]
+
+
+def _diarise(settings: Settings) -> Diarise:
+    return Diarise(DiarisationModels(settings.people.segmentation_model, settings.transcribe.speaker_model))
+
+
+def _people(settings: Settings) -> list[Stage]:
+    people, faces = settings.people, settings.perceive.faces
+    thresholds = Thresholds(people.leniency, settings.transcribe.speaker_distance, people.confidence)
+    seeing = [Faces(faces), Appearance(AppearanceModels(people.appearance_model, people.clothes_model))]
+    return [*seeing, People(thresholds, with_faces=True)] if faces.enabled else [People(thresholds, with_faces=False)]
 
 
 def _score(settings: Settings) -> Score:

@@ -8,6 +8,7 @@ class Settings(stages.Section, frozen=True):
     decode: stages.DecodeSettings = stages.DecodeSettings()
     transcribe: stages.TranscribeSettings = stages.TranscribeSettings()
     embed: stages.EmbedSettings = stages.EmbedSettings()
+    people: stages.PeopleSettings = stages.PeopleSettings()
     perceive: stages.PerceiveSettings = stages.PerceiveSettings()
     questions: stages.QuestionSettings = stages.QuestionSettings()
     score: stages.ScoreSettings = stages.ScoreSettings()

@@ -12,8 +12,8 @@ from gift.runtime.user_cache import begin_fetch, cached_folder, is_cached
 
 _CONFIG = "config.json"
 _WEIGHTS = ["*.safetensors", "*.tflite", "pretrained.pt"]
-_PICKLED_WEIGHTS = ["*pytorch_model*.bin"]  # Fetched only where there are no others.
-_ONNX_WEIGHTS = ["onnx/model.onnx"]  # Likewise.
+_ONNX_GRAPH = "onnx/model.onnx"
+_OTHER_WEIGHTS = ["pytorch_model*.bin", "open_clip_pytorch_model.bin", _ONNX_GRAPH]  # Only where there are none above.
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", *_WEIGHTS]
 _REVISION_LENGTH = 12
 
@@ -44,7 +44,7 @@ def revision(name: str) -> str:
 
 def content_digest(folder: Path) -> str:
     """A digest of the files in `folder`, read again only when a size or a time changes."""
-    paths = [*folder.iterdir(), *(folder / name for name in _ONNX_WEIGHTS)]
+    paths = [*folder.iterdir(), folder / _ONNX_GRAPH]
     files = sorted(path for path in paths if path.is_file() and not path.name.startswith("."))
 
     def fill(entry: Path) -> None:
@@ -87,11 +87,9 @@ def _download(name: str) -> str:
         fetch = functools.partial(snapshot_download, repository, revision=pinned, ignore_patterns=["*/*"])
         folder = fetch(allow_patterns=_FILES)
         if not _holds(folder, _WEIGHTS):
-            fetch(allow_patterns=_PICKLED_WEIGHTS)
-        if not _holds(folder, [*_WEIGHTS, *_PICKLED_WEIGHTS]):
-            fetch(allow_patterns=_ONNX_WEIGHTS, ignore_patterns=None)
+            fetch(allow_patterns=_OTHER_WEIGHTS, ignore_patterns=None)
     # Without a network the client gives whatever its cache holds, which may be the config alone.
-    if not _holds(folder, [*_WEIGHTS, *_PICKLED_WEIGHTS, *_ONNX_WEIGHTS]):
+    if not _holds(folder, [*_WEIGHTS, *_OTHER_WEIGHTS]):
         raise SetupError(
             f"Could not fetch the model {name}: no weights arrived. "
             "Check the network, and that it has PyTorch or safetensors weights; or give a folder."

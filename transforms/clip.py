@@ -16,7 +16,9 @@ from gift.transforms.elements import (
     Embedded,
     GivenTurn,
     Perceived,
+    Picture,
     Question,
+    Scene,
     Subtitles,
     Timeline,
     Transcript,
@@ -28,6 +30,7 @@ MEDIA_PARTS = ("timeline", "frames", "audio", "preview", "captions")
 # What travels with a clip and can differ between two builds of the same media.
 FACTS: dict[str, Callable[[ClipRef], Any]] = {
     "split": lambda ref: ref.split,
+    "source": lambda ref: None,  # The file itself, for which the clip's id stands wherever it lies.
     "is_cut": lambda ref: ref.is_cut,
     "sidecars": lambda ref: ref.subtitles,
     "rttm": lambda ref: ref.rttm,
@@ -62,6 +65,12 @@ class ClipView:
     @property
     def split(self) -> Split:
         return self._fact("split")
+
+    @property
+    def source(self) -> tuple[str, Picture | None]:
+        """Where the file is, and its picture."""
+        self._require("source")
+        return self._whole_ref.uri, self._whole_ref.picture
 
     @property
     def is_cut(self) -> bool:
@@ -107,7 +116,12 @@ class ClipView:
 
     @property
     def transcript(self) -> Transcript:
+        """The words alone. `scene.transcript` has their speakers."""
         return self.result("transcribe", Transcript)
+
+    @property
+    def scene(self) -> Scene:
+        return self.result("people", Scene)
 
     @property
     def perceived(self) -> Perceived:

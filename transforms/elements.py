@@ -123,6 +123,7 @@ class ClipRef(ClipSpan, frozen=True, kw_only=True):
 
     uri: str
     split: Split
+    picture: Picture | None = None
     is_cut: bool = True  # False where only an annotation asked for this span.
     subtitles: list[str] = []
     rttm: str | None = None
@@ -153,6 +154,7 @@ class Utterance(Timed, frozen=True):
     speaker: str | None
     confidence: float | None
     word_count: int
+    person: str | None = None
 
 
 class Transcript(Struct, frozen=True):
@@ -164,23 +166,91 @@ class Transcript(Struct, frozen=True):
     marks: list[GivenTurn] = []  # The subtitles' speaker marks, each over the times of its words.
 
 
+class VoicePiece(Timed, frozen=True):
+    """A short stretch of one voice. `vector`, in float16, is from the `clear_seconds` in which it is heard alone."""
+
+    vector: bytes = b""
+    clear_seconds: float = 0.0
+    given: str | None = None  # Its speaker, where a user's file says.
+
+
+class Diarised(Struct, frozen=True):
+    pieces: list[VoicePiece]
+    sameness: list[tuple[int, int, float]] = []  # Of two pieces close in time: how surely they are one voice.
+    band_levels: bytes = b""  # float16, from the clip's start.
+
+
 class Embedded(Struct, frozen=True):
     width: int
     vectors: bytes  # float16, [frames, width]
 
 
-class Mouth(Struct, frozen=True):
-    person: str
-    times: list[float]
-    openness: list[float]
-
-
 class Perceived(Struct, frozen=True):
+    """A perceiver's evidence. Once all is merged, it has the clip's scene too."""
+
     evidence: list[Evidence]
     tracks: list[Track] = []
-    mouths: list[Mouth] = []
     people: list[Person] = []
     turns: list[Turn] = []
+
+
+class Portrait(Struct, frozen=True):
+    """`room_below` is how far the frame reached below the face's centre, in face widths."""
+
+    time: float
+    jpeg: bytes
+    face_pixels: int
+    room_below: float
+    yaw: float | None
+
+
+class FaceSeries(Struct, frozen=True):
+    """A track's measures at each of its frames. NaN is a frame where that measure failed."""
+
+    track: str
+    times: list[float]
+    mouth_open: list[float]
+    mouth_width: list[float]
+    jaw_drop: list[float]
+    deformation: list[float]
+    shift: list[float] = []
+
+
+class Tracked(Perceived, frozen=True):
+    """Its evidence is on tracks, which are not yet people."""
+
+    series: list[FaceSeries] = []
+    portraits: dict[str, list[Portrait]] = {}
+
+
+class Look(Struct, frozen=True):
+    """A track without its pictures. The vectors are float16, and never leave the work store."""
+
+    track: Track
+    series: FaceSeries
+    head: bytes
+    bust: bytes
+    figure: bytes
+    colours: bytes  # Empty where the chest is out of the frame.
+    face_pixels: int
+    worn: dict[str, float]  # How likely each description of their clothes is.
+    is_alive: bool  # False for a photo, a poster or a statue.
+
+
+class Looks(Struct, frozen=True):
+    looks: list[Look]
+    crowds: list[Span] = []
+
+
+class Scene(Struct, frozen=True):
+    """One clip's part of its source's scene. `person_of_track` leaves out the faces that are nobody's."""
+
+    people: list[Person]
+    turns: list[Turn]
+    transcript: Transcript
+    person_of_track: dict[str, str]
+    faces_in_view: list[Span]
+    crowds: list[Span]
 
 
 class Question(Struct, frozen=True, kw_only=True):

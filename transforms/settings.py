@@ -55,6 +55,7 @@ Enabled = Annotated[bool, about("Whether this perceiver runs.")]
 class FaceSettings(Section, frozen=True):
     enabled: Enabled = True
     detector: Annotated[str, about("MediaPipe's detector and mesh files.")] = "builtin:mediapipe"
+    frame_size: Annotated[int, Meta(ge=192, le=3840), about("Longer side of the frames that faces are read in.")] = 1280
     model: Annotated[str, about("A fitted head, or an image classifier of expressions.")] = "builtin:face"
     threshold: Threshold = None
 
@@ -93,6 +94,18 @@ class PerceiveSettings(Section, frozen=True):
     sounds: SoundSettings = SoundSettings()
     scene: SceneSettings = SceneSettings()
     extra: Annotated[tuple[str, ...], about("Your own perceivers, as `module:Class` or `file.py:Class`.")] = ()
+
+
+class PeopleSettings(Section, frozen=True):
+    segmentation_model: Annotated[str, about("pyannote's speaker segmentation, as ONNX.")] = (
+        "onnx-community/pyannote-segmentation-3.0"
+    )
+    appearance_model: Annotated[str, about("A DINOv2 model, which links faces across cuts.")] = "facebook/dinov2-small"
+    clothes_model: Annotated[str, about("A CLIP-style model, which compares heads and names clothes.")] = (
+        "google/siglip-base-patch16-224"
+    )
+    leniency: Annotated[float, Meta(ge=-20, le=20), about("Log odds added in favour of linking two faces.")] = 0.0
+    confidence: Annotated[Proportion, about("Below this confidence, speech is given to nobody.")] = 0.8
 
 
 class QuestionSettings(Section, frozen=True):

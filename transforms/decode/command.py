@@ -8,7 +8,7 @@ import ffmpeg
 from gift.runtime import resources
 from gift.runtime.errors import InputError
 from gift.runtime.ffmpeg import GUARDS, program
-from gift.schemas.types import SAMPLE_RATE
+from gift.schemas.types import PREVIEW_RATE, SAMPLE_RATE
 from gift.transforms.decode.tonemap import write_table
 from gift.transforms.elements import Picture, Probe, Sound
 from gift.transforms.settings import DecodeSettings
@@ -37,16 +37,11 @@ def decode_command(
     path: Path, probe: Probe, settings: DecodeSettings, rate: int, folder: Path, part: Part | None = None
 ) -> list[str]:
     """At most `rate` frames a second are kept. Embedded subtitles go to files in `folder`, where ffmpeg must run."""
-    reading: dict[str, object] = {"threads": resources.cores(), **GUARDS}
-    clock = []
-    if part and part.seeks and part.start:
-        reading |= {"ss": part.start, "noaccurate_seek": None}
-        clock = ["-copyts", "-start_at_zero"]  # The times that a read from the start gives.
-    source = ffmpeg.input(f"file:{path}", **reading)
+    source, clock = _opened(path, part, resources.cores())
     streams, options = [], {"format": "nut", "map_metadata": -1, "map_chapters": -1}
     if probe.picture:
         video = _thinned(source[str(probe.picture.index)], probe.picture, rate, part)
-        streams.append(_as_jpeg_pixels(video, probe.picture, settings.frame_size, folder))
+        streams.append(_scaled(video, probe.picture, settings.frame_size, folder, "yuvj444p"))
         # The finest JPEG: an encoder sees the blocks of a coarser one, and at q:v 3 embeddings drift to cosine 0.97.
         options |= {"c:v": "mjpeg", "q:v": 1, "qmin": 1, "huffman": "default", "threads": 1, "flags:v": "+bitexact"}
         options |= {"fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
@@ -66,6 +61,26 @@ def _subtitle_output(source: Any, index: int, codec: str, folder: Path) -> Any:
     return ffmpeg.output(source[str(index)], subtitle_path(folder, index).name, **options)
 
 
+def frames_command(path: Path, picture: Picture, longest: int, folder: Path, part: Part) -> list[str]:
+    """The same frames as RGB pixels, at the preview's rate and without the sound."""
+    source, clock = _opened(path, part, threads=1)
+    video = _scaled(
+        _thinned(source[str(picture.index)], picture, PREVIEW_RATE, part), picture, longest, folder, "rgb24"
+    )
+    options = {"format": "nut", "c:v": "rawvideo", "fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
+    return [program("ffmpeg"), "-nostdin", "-v", "error", *clock, *ffmpeg.output(video, "pipe:1", **options).get_args()]
+
+
+def _opened(path: Path, part: Part | None, threads: int) -> tuple[Any, list[str]]:
+    """The input, and the options that keep its clock."""
+    reading: dict[str, object] = {"threads": threads, **GUARDS}
+    clock = []
+    if part and part.seeks and part.start:
+        reading |= {"ss": part.start, "noaccurate_seek": None}
+        clock = ["-copyts", "-start_at_zero"]  # The times that a read from the start gives.
+    return ffmpeg.input(f"file:{path}", **reading), clock
+
+
 def _thinned(video: Any, picture: Picture, rate: int, part: Part | None) -> Any:
     if picture.interlaced:
         video = video.filter("bwdif", mode="send_frame", deint="all")
@@ -76,7 +91,7 @@ def _thinned(video: Any, picture: Picture, rate: int, part: Part | None) -> Any:
     return video.filter("select", f"isnan(prev_selected_t)+{opens_a_slot}")
 
 
-def _as_jpeg_pixels(video: Any, picture: Picture, longest: int, folder: Path) -> Any:
+def _scaled(video: Any, picture: Picture, longest: int, folder: Path, pixel_format: str) -> Any:
     size = fitted_size(picture.width, picture.height, longest)
     jpeg_colours = {"out_color_matrix": "bt601", "out_range": "pc"}
     if picture.transfer:
@@ -85,7 +100,7 @@ def _as_jpeg_pixels(video: Any, picture: Picture, longest: int, folder: Path) ->
         video = video.filter("lut3d", "tonemap.cube").filter("scale", **jpeg_colours)
     else:
         video = video.filter("scale", *size, flags="bicubic", in_color_matrix=picture.matrix, **jpeg_colours)
-    return video.filter("format", "yuvj444p").filter("setsar", 1)
+    return video.filter("format", pixel_format).filter("setsar", 1)
 
 
 def _chosen_sound(probe: Probe, track: int | None) -> Sound:

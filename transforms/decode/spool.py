@@ -101,7 +101,7 @@ def fill(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, cwd=spool.folder
         )
     with process, Watchdog(process, limits.timeout) as watchdog:
-        for kind, seconds, data in _packets(process.stdout):
+        for kind, seconds, data in packets(process.stdout):
             watchdog.feed()
             if seconds > limits.max_hours * 3600:
                 raise InputError(f"it is longer than ingest.max_hours ({limits.max_hours:g})")
@@ -136,7 +136,7 @@ def fill(
         raise InputError(f"ffmpeg could not decode it: {last_complaint(complaints, path) or 'it gave no output'}")
 
 
-def _packets(pipe: Any) -> Iterator[tuple[str, float, bytes]]:
+def packets(pipe: Any) -> Iterator[tuple[str, float, bytes]]:
     # A broken stream means that ffmpeg failed, and its own log says why.
     with contextlib.suppress(av.FFmpegError), av.open(pipe, format="nut", mode="r") as container:
         for packet in container.demux():

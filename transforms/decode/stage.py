@@ -147,6 +147,7 @@ class _Decoder:
             source_id=source.source_id,
             media=source.probe.media,
             uri=source.uri,
+            picture=source.probe.picture,
             split=source.split,
             subtitles=source.subtitles,
             rttm=source.rttm,

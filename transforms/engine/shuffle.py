@@ -7,7 +7,7 @@ import pickle
 import sqlite3
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,15 +42,18 @@ class Shuffler:
         sides = [pairs | f"{label}.side{side}" >> beam.Map(_on_side, side) for side, pairs in enumerate((left, right))]
         return self.group(label, *sides) | f"{label}.sides" >> beam.Map(_by_side)
 
-    def spread(self, label: str, elements: beam.PCollection, progress: str = "") -> beam.PCollection:
+    def spread(
+        self, label: str, elements: beam.PCollection, progress: str = "", together: Callable[[Any], str] | None = None
+    ) -> beam.PCollection:
         """The same elements, dealt out afresh, so that fusion does not chain their work to what came before.
 
-        `progress` names the bar that counts them.
+        `progress` names the bar that counts them. Elements with the same `together` go to one worker.
         """
         if self.folder is not None:
             return elements | label >> beam.ParDo(_Barrier(self.folder, progress))
         # Not Reshuffle: on Flink, it left each source's clips with the worker that decoded them.
-        keyed = elements | f"{label}.key" >> beam.Map(lambda element: (uuid.uuid4().hex[:4], element))
+        key = together or (lambda _: uuid.uuid4().hex[:4])
+        keyed = elements | f"{label}.key" >> beam.Map(lambda element: (key(element), element))
         return self.group(label, keyed) | f"{label}.unkey" >> beam.FlatMap(lambda group: group[1])
 
 

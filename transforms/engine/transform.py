@@ -9,6 +9,7 @@ from apache_beam.transforms.window import GlobalWindows
 
 from gift.runtime import resources
 from gift.schemas.types import Failure
+from gift.transforms.elements import ClipRef
 from gift.transforms.engine import model_cache
 from gift.transforms.engine.batching import Batcher, in_time_order
 from gift.transforms.engine.cache import CachedStage
@@ -18,6 +19,7 @@ from gift.transforms.engine.stage import Memory
 from gift.transforms.settings import ResourceSettings
 
 _FAILURES = "failures"
+_SECONDS_KEPT_TOGETHER = 600
 
 
 class Outputs(NamedTuple):
@@ -33,7 +35,8 @@ def apply_stage(
     if cached.stage.whole_source:
         dealt = shuffler.group(f"deal {name}", refs | f"source of {name}" >> beam.Map(lambda r: (r.source_id, r)))
     else:
-        dealt = shuffler.spread(f"deal {name}", refs, progress=name)
+        together = _stretch_of_source if "source" in cached.stage.needs else None
+        dealt = shuffler.spread(f"deal {name}", refs, progress=name, together=together)
     return _apply(dealt, name, beam.ParDo(_RunStage(cached, limits)).with_resource_hints(**hints))
 
 
@@ -51,6 +54,11 @@ def apply_function(elements: beam.PCollection, name: str, work: Callable[..., It
 def _apply(elements: beam.PCollection, name: str, transform: beam.ParDo) -> Outputs:
     outputs = elements | name >> transform.with_outputs(_FAILURES, main="elements")
     return Outputs(outputs.elements, outputs[_FAILURES])
+
+
+def _stretch_of_source(ref: ClipRef) -> str:
+    """Clips that are read from one file stay together, so that few workers fetch it."""
+    return f"{ref.source_id} {ref.start // _SECONDS_KEPT_TOGETHER}"
 
 
 def _routed(output: Any) -> Any:

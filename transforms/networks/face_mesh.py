@@ -1,6 +1,7 @@
 """MediaPipe's face detector (BlazeFace, full range) and 468-point face mesh, run through LiteRT."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,12 +19,13 @@ _SIDE = 192
 _GRID = 48
 _ANCHORS = (np.stack(np.meshgrid(np.arange(_GRID), np.arange(_GRID)), -1).reshape(-1, 2) + 0.5) * (_SIDE / _GRID)
 _RIGHT_EYE, _LEFT_EYE = 33, 263
-_LEAST_SCORE = 0.5
+_LEAST_SCORE = 0.35
 _SAME_FACE_DISTANCE = 0.6  # In face widths.
-_TILE_SHARE = 0.4  # Of the picture's longer side.
+_CLOSE_LOOK = 5  # Face widths.
 _TILE_STRIDE = 0.85  # Of a tile's side.
 _SMALL_FACE_SHARE = 0.25  # Of a tile's side; a larger face is found in the whole picture.
 _MESH_MARGIN = 1.5
+_MOST_OVERSAMPLING = 3
 
 
 class Region(NamedTuple):
@@ -48,7 +50,7 @@ class Region(NamedTuple):
         return np.array([[cos, -sin, self.x - half * (cos - sin)], [sin, cos, self.y - half * (sin + cos)]])
 
     def crop(self, picture: np.ndarray, side: int, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
-        oversample = max(1, round(self.size / side))  # Warping alone would alias a large face.
+        oversample = min(max(1, round(self.size / side)), _MOST_OVERSAMPLING)  # Warping alone would alias.
         large = side * oversample
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         crop = cv2.warpAffine(picture, self.transform(large), (large, large), flags=flags, borderMode=border)
@@ -69,13 +71,15 @@ class FaceModels(threading.local):
         self._detector = _interpreter(locate(name), "face_detection_full_range*.tflite")
         self._mesh = _interpreter(locate(name), "face_landmark.tflite")
 
-    def detect(self, picture: np.ndarray, *, tiled: bool) -> list[tuple[Region, float]]:
-        """Faces and their scores, best first. Tiles find faces too small for the detector's 192 pixels."""
+    def detect(self, picture: np.ndarray, tile_shares: Sequence[float] = ()) -> list[tuple[Region, float]]:
+        """Faces and their scores, best first.
+
+        Tiles, of these shares of the picture's longer side, find faces too small for the detector's 192 pixels.
+        """
         height, width = picture.shape[:2]
         longest = max(height, width)
         found = self._detect_in(picture, Region(width / 2, height / 2, longest))
-        if tiled:
-            tile = longest * _TILE_SHARE
+        for tile in (longest * share for share in tile_shares):
             for y in _tile_centres(height, tile):
                 for x in _tile_centres(width, tile):
                     small = self._detect_in(picture, Region(x, y, tile))
@@ -85,6 +89,12 @@ class FaceModels(threading.local):
             if all(region.distance(other) > _SAME_FACE_DISTANCE for other, _ in kept):
                 kept.append((region, score))
         return kept
+
+    def detect_near(self, picture: np.ndarray, face: Region) -> tuple[Region, float] | None:
+        """A second look, with the face at the size that the detector sees best."""
+        found = self._detect_in(picture, Region(face.x, face.y, face.size * _CLOSE_LOOK))
+        near = [(region, score) for region, score in found if region.distance(face) < _SAME_FACE_DISTANCE]
+        return max(near, key=lambda detection: detection[1], default=None)
 
     def landmarks(self, picture: np.ndarray, face: Region) -> np.ndarray | None:
         """[468, 3] points in pixels, or None where the mesh sees no face."""

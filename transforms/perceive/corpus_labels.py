@@ -30,7 +30,7 @@ def placed_labels(labels: Sequence[Evidence], perceived: Sequence[Evidence], cli
 def _on_its_face(label: Evidence, faces: Sequence[Evidence]) -> Evidence:
     """A labelled face takes the name and place of the tracked face that it is, so that its cues can be cited."""
     same = [face for face in faces if not label.box or _holds_centre(label.box, face.box)]
-    if label.modality == "face" and len(same) == 1:
+    if label.modality == "face" and len({face.person for face in same}) == 1:
         return replace(label, person=same[0].person, place=same[0].place)
     if label.box:
         across, down = (round(100 * fraction) for fraction in _centre(label.box))

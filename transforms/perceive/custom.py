@@ -12,13 +12,23 @@ from gift.runtime.hashing import digest
 from gift.schemas.types import Evidence
 from gift.schemas.validation import first_fault
 from gift.transforms.clip import FACTS, MEDIA_PARTS, ClipView
-from gift.transforms.elements import ClipRef, Decoded, Perceived, Subtitles
+from gift.transforms.elements import ClipRef, Decoded, Perceived, Subtitles, Transcript
 from gift.transforms.engine.backends import Backend
 from gift.transforms.engine.failures import is_disk_full, is_out_of_memory
 from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.engine.store import Store
 
-_NEWER_NAMES = {*MEDIA_PARTS, *FACTS, "fingerprint", "decisions", "select", "failures"}
+_NEWER_NAMES = {
+    *MEDIA_PARTS,
+    *FACTS,
+    "diarise",
+    "appearance",
+    "people",
+    "fingerprint",
+    "decisions",
+    "select",
+    "failures",
+}
 _ASSUMED_MEMORY = Memory(models=1.0, batch=0.3)
 
 
@@ -31,6 +41,10 @@ class WholeClip(ClipView):
         super().__init__(ref, store)
         self.ref = ref
         self.store = store
+
+    @property
+    def transcript(self) -> Transcript:
+        return self.scene.transcript
 
     @property
     def decoded(self) -> Decoded:

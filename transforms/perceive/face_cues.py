@@ -9,7 +9,7 @@ from gift.schemas.cues import Cue
 from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Span
 from gift.transforms.perceive.face_shape import Shape
-from gift.transforms.perceive.tracking import FRAME_SECONDS, FaceTrack, is_readable
+from gift.transforms.perceive.face_track import FRAME_SECONDS, FaceTrack, is_readable
 
 _SMALLEST_FACE_PIXELS = 28
 _SMOOTHING_FRAMES = 3

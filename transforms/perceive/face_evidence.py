@@ -1,23 +1,22 @@
 """What each tracked face shows: where it is, its expressions, and its visible cues."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from gift.schemas.cues import Cue
 from gift.schemas.labels import Emotion, FaceLabel
 from gift.schemas.types import Evidence, Share, Span, Track
-from gift.transforms.clip import ClipView
-from gift.transforms.elements import Mouth, Perceived
+from gift.transforms.elements import FaceSeries, Tracked
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.face_mesh import FaceModels
 from gift.transforms.perceive.classifiers import Classifier
 from gift.transforms.perceive.expressions import confident_stretches, outside
 from gift.transforms.perceive.face_cues import visible_cues
+from gift.transforms.perceive.face_track import FRAME_SECONDS, FaceTrack
 from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.perceiver import with_distribution
-from gift.transforms.perceive.places import name_places
-from gift.transforms.perceive.tracking import FRAME_SECONDS, FaceTrack, track_faces
+from gift.transforms.perceive.tracking import track_faces
 from gift.transforms.settings import FaceSettings
 
 _FRAMES_A_STORED_BOX = 3
@@ -29,23 +28,22 @@ class FaceReader:
         self.detector_origin = revision(settings.detector)
         self.expressions: Classifier[FaceView] = Classifier(settings.model, "face", settings.threshold)
 
-    def read(self, clip: ClipView) -> Perceived:
-        tracks, size = track_faces(clip.pictures(), clip.timeline.shots, self.detector)
+    def read(self, frames: Iterable[tuple[float, np.ndarray]], shots: Sequence[float]) -> Tracked:
+        tracks, size = track_faces(frames, shots, self.detector)
         tracks.sort(key=lambda track: (track.times[0], track.regions[0].x))
-        places = name_places(tracks, width=size[0])
-        faces = [_Face(track, f"person {at + 1}", places[at], size, self) for at, track in enumerate(tracks)]
-        return Perceived(
+        by_name = {f"track {number}": track for number, track in enumerate(tracks, 1)}
+        faces = [_Face(track, name, size, self) for name, track in by_name.items()]
+        return Tracked(
             evidence=[item for face in faces for item in face.evidence()],
             tracks=[face.stored_track() for face in faces],
-            mouths=[face.mouth() for face in faces],
+            series=[face.series() for face in faces],
+            portraits={name: track.portraits for name, track in by_name.items()},
         )
 
 
 class _Face:
-    def __init__(
-        self, track: FaceTrack, person: str, place: str | None, size: tuple[int, int], reader: FaceReader
-    ) -> None:
-        self._track, self._person, self._place, self._size = track, person, place, size
+    def __init__(self, track: FaceTrack, name: str, size: tuple[int, int], reader: FaceReader) -> None:
+        self._track, self._name, self._size = track, name, size
         self._model, self._detector_origin = reader.expressions, reader.detector_origin
         self._reading_times = list(track.views)
         self._readings = np.zeros((0, len(self._model.labels)))
@@ -68,16 +66,24 @@ class _Face:
     def stored_track(self) -> Track:
         stored = range(0, len(self._track.times), _FRAMES_A_STORED_BOX)
         return Track(
-            person=self._person,
+            person=self._name,
             times=[self._track.times[at] for at in stored],
             boxes=[self._box(at) for at in stored],
             expression_times=self._reading_times,
             expressions=[self._model.shares(row) for row in self._readings],
         )
 
-    def mouth(self) -> Mouth:
-        meshed = [(time, shape) for time, shape in zip(self._track.times, self._track.shapes, strict=True) if shape]
-        return Mouth(self._person, [time for time, _ in meshed], [round(shape.mouth_open, 4) for _, shape in meshed])
+    def series(self) -> FaceSeries:
+        shapes, motions = self._track.shapes, self._track.motions
+        return FaceSeries(
+            self._name,
+            self._track.times,
+            mouth_open=[shape.mouth_open if shape else np.nan for shape in shapes],
+            mouth_width=[shape.mouth_width if shape else np.nan for shape in shapes],
+            jaw_drop=[motion.jaw_drop if motion else np.nan for motion in motions],
+            deformation=[motion.deformation if motion else np.nan for motion in motions],
+            shift=[motion.shift if motion else np.nan for motion in motions],
+        )
 
     def _happiness(self) -> np.ndarray:
         """The latest reading's probability of it, at each of the track's times."""
@@ -102,8 +108,7 @@ class _Face:
             span.start,
             span.end,
             modality="face",
-            person=self._person,
-            place=self._place,
+            person=self._name,
             cue=cue,
             label=label,
             confidence=confidence,

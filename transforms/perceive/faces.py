@@ -1,38 +1,50 @@
-"""The face perceiver: who is where, what expression they show, and by which cues."""
+"""The face perceiver: each face through its shot, the expression that it shows, and by which cues."""
 
 from typing import TYPE_CHECKING
 
+from gift.runtime import ffmpeg
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Perceived
+from gift.transforms.decode.source_files import source_file
+from gift.transforms.elements import ClipRef, Tracked
 from gift.transforms.engine.backends import Backend
-from gift.transforms.engine.stage import Memory
+from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.perceive.classifiers import classifier_revisions
-from gift.transforms.perceive.perceiver import PerceiverStage
 from gift.transforms.settings import FaceSettings
 
 if TYPE_CHECKING:
     from gift.transforms.perceive.face_evidence import FaceReader
 
 
-class Faces(PerceiverStage):
+class Faces(Stage):
     name = "faces"
-    thread_safe = True
-    needs = ("timeline", "preview", "frames")
-    backend = Backend(("ai-edge-litert", "onnxruntime", "torch", "open-clip-torch"), on_cpu="int8")
+    needs = ("timeline", "frames", "source")
+    backend = Backend(("ai-edge-litert", "opencv-python-headless", "onnxruntime", "torch"), on_cpu="int8")
     memory = Memory(models=0.4, batch=0.2)
+    thread_safe = True
     settings: FaceSettings
 
     def revisions(self) -> dict[str, str]:
         return {"faces": revision(self.settings.detector)} | classifier_revisions("expression", self.settings.model)
+
+    def inputs(self, ref: ClipRef) -> object:
+        return ffmpeg.version()
 
     def load(self) -> "FaceReader":
         from gift.transforms.perceive.face_evidence import FaceReader
 
         return FaceReader(self.settings)
 
-    def applies_to(self, clip: ClipView) -> bool:
-        return bool(clip.timeline.frame_times)
+    def without_models(self, clip: ClipView) -> Tracked | None:
+        return None if clip.timeline.frame_times else Tracked([])
 
-    def run(self, clip: ClipView, models: "FaceReader") -> Perceived:
-        return models.read(clip)
+    def run(self, clip: ClipView, models: "FaceReader") -> Tracked:
+        from gift.transforms.decode.frames import FrameRequest, stored_frame, with_frames
+
+        (uri, picture), timeline = clip.source, clip.timeline
+        if clip.ref.media == "image" or picture is None:
+            return models.read([(0.0, stored_frame(clip.frames[0]))], [])
+        with source_file(clip.ref.source_id, uri) as path:
+            size = self.settings.frame_size
+            request = FrameRequest(path, picture, clip.ref, timeline.preview_times, clip.frames[0], size)
+            return with_frames(request, lambda frames: models.read(frames, timeline.shots))

@@ -1,4 +1,4 @@
-"""The stage that joins the perceivers' evidence with a corpus's labels."""
+"""The stage that joins the perceivers' evidence with the scene and a corpus's labels."""
 
 from collections.abc import Sequence
 
@@ -7,16 +7,15 @@ from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
 from gift.transforms.engine.stage import Stage
 from gift.transforms.perceive.absences import absences
-from gift.transforms.perceive.attribution import with_words_attributed
 from gift.transforms.perceive.corpus_labels import placed_labels, without_outranked
 from gift.transforms.perceive.evidence_ids import with_id
+from gift.transforms.perceive.on_people import crowd_evidence, on_people, tracks_of_people
 from gift.transforms.perceive.talking_faces import without_speech_movements
 
 
 def merge_evidence(perceived: Sequence[Evidence], labels: Sequence[Evidence], clip: Timed) -> list[Evidence]:
     kept = without_speech_movements(perceived)
     kept = without_outranked(kept, labels)
-    kept = with_words_attributed(kept)
     named = [with_id(item, clip) for item in (*kept, *placed_labels(labels, perceived, clip))]
     distinct = {item.id: item for item in named}
     return sorted(distinct.values(), key=lambda item: (item.start, item.modality, item.cue, item.id))
@@ -28,11 +27,13 @@ class MergeEvidence(Stage):
     def __init__(self, perceivers: Sequence[str]) -> None:
         super().__init__()
         self._perceivers = perceivers
-        self.needs = ("labels", "transcribe", *perceivers)
+        self.needs = ("labels", "transcribe", "people", *perceivers)
 
     def run(self, clip: ClipView, models: None) -> Perceived:
         parts = [clip.result(name, Perceived) for name in self._perceivers]
-        perceived = [item for part in parts for item in part.evidence]
-        perceived += absences(clip, perceived, sought_faces="faces" in self._perceivers)
-        tracks = [track for part in parts for track in part.tracks]
-        return Perceived(merge_evidence(perceived, clip.labels, clip.ref), tracks)
+        scene, tracks = clip.scene, [track for part in parts for track in part.tracks]
+        seen = clip.result("faces", Perceived).tracks if "faces" in self._perceivers else []
+        perceived = on_people([item for part in parts for item in part.evidence], seen, scene)
+        perceived += absences(clip, perceived, sought_faces="faces" in self._perceivers and not seen)
+        evidence = merge_evidence([*perceived, *crowd_evidence(scene)], clip.labels, clip.ref)
+        return Perceived(evidence, tracks_of_people(tracks, seen, scene), scene.people, scene.turns)

@@ -9,7 +9,7 @@ from gift.transforms.perceive.custom import CustomStage
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.loading import load_perceiver
 from gift.transforms.perceive.merge import MergeEvidence
-from gift.transforms.perceive.scene import Scene
+from gift.transforms.perceive.scene import SceneDescription
 from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.voice import Voice
 from gift.transforms.perceive.words import Words
@@ -19,22 +19,17 @@ _STAGE_NAMES = "ingest import decode transcribe embed perceive questions score g
 
 
 def perception_stages(settings: PerceiveSettings) -> list[Stage]:
-    with_faces = settings.faces.enabled
-    built_in = [
-        Faces(settings.faces),
-        Voice(settings.voice, with_faces=with_faces),
-        Words(settings.words),
-        Sounds(settings.sounds),
-        Scene(settings.scene, with_faces=with_faces),
-    ]
+    """Faces are read before people are linked, so that stage is not among these."""
+    built_in = [Voice(settings.voice), Words(settings.words), Sounds(settings.sounds), SceneDescription(settings.scene)]
     stages: list[Stage] = [stage for stage in built_in if stage.settings.enabled]
-    taken = {*_STAGE_NAMES.split(), *(stage.name for stage in built_in)}
+    faces = [Faces.name] if settings.faces.enabled else []
+    taken = {*_STAGE_NAMES.split(), Faces.name, *(stage.name for stage in built_in)}
     for reference in settings.extra:
         perceiver, source_digest = load_perceiver(reference)
         name = getattr(perceiver, "name", "")
         if not re.fullmatch(r"[a-z0-9_]+", name) or name in taken:
             raise UsageError(f"{reference} needs a `name` of its own, in lower-case letters, digits and `_`.")
         taken.add(name)
-        earlier = [*MEDIA_PARTS, "transcribe", "embed", *(stage.name for stage in stages)]
+        earlier = [*MEDIA_PARTS, "transcribe", "embed", *faces, "people", *(stage.name for stage in stages)]
         stages.append(CustomStage(perceiver, earlier, source_digest))
-    return [*stages, MergeEvidence([stage.name for stage in stages])]
+    return [*stages, MergeEvidence([*faces, *(stage.name for stage in stages)])]

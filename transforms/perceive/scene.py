@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from gift.schemas.cues import Cue
 from gift.schemas.types import Evidence, Span
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Perceived
 from gift.transforms.engine.backends import TORCH_INT8
 from gift.transforms.engine.stage import Memory
 from gift.transforms.networks.catalogue import revision
@@ -33,15 +32,12 @@ _OPENINGS = {Cue.SETTING: re.compile(r"\w+ \w"), Cue.ACTION: re.compile(r"\w+ing
 _UNUSABLE = re.compile(r"\b(?:person|people|image|text|words?|wearing|blurr\w+)\b|[^a-z' -]")
 
 
-class Scene(PerceiverStage):
+class SceneDescription(PerceiverStage):
     name = "scene"
+    needs = ("timeline", "frames", "people")
     backend = TORCH_INT8
     memory = Memory(models=1.6, batch=0.4)
     settings: SceneSettings
-
-    def __init__(self, settings: SceneSettings, *, with_faces: bool) -> None:
-        super().__init__(settings)
-        self.needs = ("timeline", "frames", "faces") if with_faces else ("timeline", "frames")
 
     def revisions(self) -> dict[str, str]:
         return {"scene": revision(self.settings.model)}
@@ -82,7 +78,7 @@ class Scene(PerceiverStage):
                 )
 
     def _shows_a_face(self, clip: ClipView, time: float) -> bool:
-        return "faces" in self.needs and any(item.holds(time) for item in clip.result("faces", Perceived).evidence)
+        return any(stretch.holds(time) for stretch in clip.scene.faces_in_view)
 
 
 def _is_usable(cue: Cue, label: str) -> bool:

@@ -1,158 +1,138 @@
-"""Follows each face through a shot."""
+"""Follows each face through a shot: a detector finds it, and the mesh or its own motion carries it between."""
 
-import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from gift.schemas.types import PREVIEW_RATE
 from gift.transforms.networks.face_mesh import FaceModels, Region, region_of
-from gift.transforms.perceive.face_shape import Shape, measure
-from gift.transforms.perceive.features import FaceView
+from gift.transforms.perceive.face_motion import face_motion, moved
+from gift.transforms.perceive.face_track import FaceTrack
 
 # Seconds.
-FRAME_SECONDS = 1 / PREVIEW_RATE
-_DETECT_EVERY, _TILE_EVERY = 0.24, 1.45
+_DETECT_EVERY = 0.24
 _LOST_AFTER = 1.6
-_READ_AFTER_MOVE, _READ_ONCE_SETTLED, _READ_ANYWAY = 0.24, 0.45, 1.45
+_SECONDS_BY_TILE_SHARE = {0.4: 1.2, 0.2: 4.8}
+_SMALLEST_TILE_PIXELS = 150  # A smaller one shows the detector nothing more.
 
-_READABLE_PIXELS = 48  # The size of the faces that the built-in head was fitted on.
-_READABLE_YAW = 42
-_BLINK = 0.6  # Of how open the eyes have lately been.
-_RECENT_FRAMES = 7
-# Speech alone stays under these.
-_SHAPE_CHANGE = Shape(
-    mouth_width=0.05,
-    corner_lift=0.04,
-    mouth_open=0.16,
-    upper_lip_lift=np.inf,
-    brow_height=0.03,
-    inner_brow_height=0.03,
-    brow_gap=np.inf,
-    eye_open=np.inf,
-    yaw=np.inf,
-    pitch=np.inf,
-)
-
-_SAME_FACE_DISTANCE, _MESH_DRIFT = 0.7, 0.3  # In face widths.
+_SAME_FACE_DISTANCE, _MESH_DRIFT, _ONE_PLACE = 0.7, 0.3, 0.35  # In face widths.
 _MOST_SHRINKING, _MOST_GROWTH = 0.55, 1.8
+_SMALLEST_FACE_PIXELS = 12
+_MOST_FACES = 30  # At once.
 
+_SCORE_TO_BEGIN, _SCORE_TO_GO_ON = 0.5, 0.4
 _FEWEST_DETECTIONS, _MANY_DETECTIONS = 2, 4
 _BEST_SCORES_COUNTED = 3
 _ALWAYS_MESHED, _MOSTLY_MESHED = 0.9, 0.5  # Shares of a track's frames.
-_SCORE_IF_ALWAYS_MESHED, _SCORE_IF_MOSTLY_MESHED, _SCORE_IF_SELDOM_MESHED = 0.55, 0.62, 0.75
-
-
-@dataclass(eq=False)
-class FaceTrack:
-    """`shapes` is None where the mesh failed; `views` holds the moments worth reading an expression from."""
-
-    shot: int
-    times: list[float] = field(default_factory=list)
-    regions: list[Region] = field(default_factory=list)
-    shapes: list[Shape | None] = field(default_factory=list)
-    scores: list[float] = field(default_factory=list)
-    views: dict[float, FaceView] = field(default_factory=dict)
-    detected_at: float = 0.0
-
-    def add(self, time: float, picture: np.ndarray, region: Region, landmarks: np.ndarray | None) -> None:
-        shape = None if landmarks is None else measure(landmarks)
-        self.times.append(time)
-        self.regions.append(region)
-        self.shapes.append(shape)
-        if landmarks is not None and shape and is_readable(region, shape) and self._is_due_a_reading(time, shape):
-            self.views[time] = FaceView.of(picture, landmarks)
-
-    def _is_due_a_reading(self, time: float, shape: Shape) -> bool:
-        """The encoder costs fifty times the mesh, so it runs when the mesh has moved, and now and then anyway.
-
-        A reading that follows a move catches the expression as it forms, so another is taken once it has settled.
-        """
-        if not self.views:
-            return True
-        usually_open = np.median([recent.eye_open for recent in self.shapes[-_RECENT_FRAMES:] if recent])
-        if shape.eye_open < _BLINK * usually_open:
-            return False
-        last_time, *earlier = itertools.islice(reversed(self.views), 2)
-        last_shape = self.views[last_time].shape
-        if _has_moved(last_shape, shape):
-            wait = _READ_AFTER_MOVE
-        elif earlier and _has_moved(self.views[earlier[0]].shape, last_shape):
-            wait = _READ_ONCE_SETTLED
-        else:
-            wait = _READ_ANYWAY
-        return time - last_time >= wait
-
-
-def is_readable(region: Region, shape: Shape) -> bool:
-    return region.size >= _READABLE_PIXELS and abs(shape.yaw) <= _READABLE_YAW
+_SCORE_IF_ALWAYS_MESHED, _SCORE_IF_MOSTLY_MESHED, _SCORE_IF_SELDOM_MESHED = 0.55, 0.62, 0.72
 
 
 def track_faces(
     pictures: Iterable[tuple[float, np.ndarray]], shots: Sequence[float], models: FaceModels
 ) -> tuple[list[FaceTrack], tuple[int, int]]:
     """The tracks that are surely faces, and the picture's (width, height)."""
-    trackers: dict[int, _ShotTracker] = {}
-    size = (0, 0)
+    trackers: list[_ShotTracker] = []
+    size, previous = (0, 0), None
     for time, picture in pictures:
         size = picture.shape[1], picture.shape[0]
-        shot = int(np.searchsorted(shots, time, "right"))
-        if shot not in trackers:
-            trackers[shot] = _ShotTracker(shot, models)
-        trackers[shot].update(time, picture)
-    detector_runs = sum(tracker.detector_runs for tracker in trackers.values())
-    tracks = [track for tracker in trackers.values() for track in tracker.tracks]
+        shot = int(np.searchsorted(shots, time + 1e-3, "right"))
+        if not trackers or trackers[-1].shot != shot:
+            trackers.append(_ShotTracker(shot, models))
+            previous = None
+        trackers[-1].update(time, picture, previous)
+        previous = picture
+    detector_runs = sum(tracker.detector_runs for tracker in trackers)
+    tracks = [track for tracker in trackers for track in tracker.tracks]
+    for track in tracks:
+        track.drop_unconfirmed_end()
     return [track for track in tracks if _is_surely_a_face(track, detector_runs)], size
 
 
 class _ShotTracker:
     def __init__(self, shot: int, models: FaceModels) -> None:
+        self.shot = shot
         self.tracks: list[FaceTrack] = []
         self.detector_runs = 0
-        self._shot, self._models = shot, models
-        self._detected_at = self._tiled_at = -np.inf
+        self._models = models
+        self._live: list[FaceTrack] = []
+        self._detected_at = -np.inf
+        self._tiled_at = dict.fromkeys(_SECONDS_BY_TILE_SHARE, -np.inf)
 
-    def update(self, time: float, picture: np.ndarray) -> None:
-        unmatched = [track for track in self.tracks if time - track.detected_at < _LOST_AFTER]
-        for region, score in self._detect_if_due(time, picture):
-            if near := [track for track in unmatched if _is_same_face(track.regions[-1], region)]:
-                track = min(near, key=lambda track: track.regions[-1].distance(region))
-                unmatched.remove(track)
-            else:
-                track = FaceTrack(self._shot)
-                self.tracks.append(track)
-            track.scores.append(score)
-            track.detected_at = time
-            self._follow(track, time, picture, region)
-        for track in unmatched:
-            self._follow(track, time, picture, None)
+    def update(self, time: float, picture: np.ndarray, previous: np.ndarray | None) -> None:
+        if picture is previous:
+            for track in self._live:
+                track.hold(time)
+            return
+        is_due = time - self._detected_at >= _DETECT_EVERY
+        found = self._detect(time, picture) if is_due else []
+        followed: list[FaceTrack] = []
+        for track in self._live:
+            if time - track.detected_at < _LOST_AFTER and previous is not None:
+                self._follow(track, time, picture, previous, found if is_due else None)
+                if not _is_taken(track.regions[-1], followed, _ONE_PLACE):  # Else it has drifted onto another's face.
+                    followed.append(track)
+        self._live = followed
+        for region, _ in found:
+            if len(self._live) < _MOST_FACES and not _is_taken(region, self._live, _SAME_FACE_DISTANCE):
+                self._begin(time, picture, region)
 
-    def _detect_if_due(self, time: float, picture: np.ndarray) -> list[tuple[Region, float]]:
-        if time - self._detected_at < _DETECT_EVERY:
-            return []
+    def _detect(self, time: float, picture: np.ndarray) -> list[tuple[Region, float]]:
         self._detected_at = time
         self.detector_runs += 1
-        if tiled := time - self._tiled_at >= _TILE_EVERY:
-            self._tiled_at = time
-        return self._models.detect(picture, tiled=tiled)
+        useful = [share for share in self._tiled_at if share * max(picture.shape) >= _SMALLEST_TILE_PIXELS]
+        due = [share for share in useful if time - self._tiled_at[share] >= _SECONDS_BY_TILE_SHARE[share]]
+        self._tiled_at |= dict.fromkeys(due, time)
+        return [found for found in self._models.detect(picture, due) if found[0].size >= _SMALLEST_FACE_PIXELS]
 
-    def _follow(self, track: FaceTrack, time: float, picture: np.ndarray, detected: Region | None) -> None:
-        """The mesh follows a face by itself; a detection starts it off, or stands in where it fails."""
-        landmarks = None
-        if track.shapes and track.shapes[-1] is not None:
-            landmarks = self._models.landmarks(picture, track.regions[-1])
-        if detected and (landmarks is None or region_of(landmarks).distance(detected) > _MESH_DRIFT):
-            rough = self._models.landmarks(picture, detected)
-            landmarks = None if rough is None else self._models.landmarks(picture, region_of(rough))
-        if landmarks is not None:
-            track.add(time, picture, region_of(landmarks), landmarks)
-        elif detected:
-            track.add(time, picture, detected, None)
+    def _begin(self, time: float, picture: np.ndarray, glimpsed: Region) -> None:
+        region, score = self._models.detect_near(picture, glimpsed) or (glimpsed, 0.0)
+        if score < _SCORE_TO_BEGIN or _is_taken(region, self._live, _SAME_FACE_DISTANCE):
+            return
+        track = FaceTrack(self.shot, scores=[score], detected_at=time)
+        landmarks = self._fresh_mesh(picture, region)
+        track.add(time, picture, region if landmarks is None else region_of(landmarks), landmarks, None)
+        self.tracks.append(track)
+        self._live.append(track)
+
+    def _follow(
+        self,
+        track: FaceTrack,
+        time: float,
+        picture: np.ndarray,
+        previous: np.ndarray,
+        found: list[tuple[Region, float]] | None,
+    ) -> None:
+        """`found` is None on a frame that the detector skips. The track takes its own face out of it."""
+        motion = face_motion(previous, picture, track.regions[-1])
+        region = moved(track.regions[-1], motion)
+        landmarks = self._models.landmarks(picture, region) if track.shapes[-1] else None
+        if found is not None and (detection := self._claim(region, found, picture)):
+            region, score = detection
+            track.scores.append(score)
+            track.detected_at = time
+            if landmarks is None or region_of(landmarks).distance(region) > _MESH_DRIFT:
+                landmarks = self._fresh_mesh(picture, region)
+        track.add(time, picture, region if landmarks is None else region_of(landmarks), landmarks, motion)
+
+    def _claim(
+        self, expected: Region, found: list[tuple[Region, float]], picture: np.ndarray
+    ) -> tuple[Region, float] | None:
+        near = [detection for detection in found if _is_same_face(expected, detection[0])]
+        best = min(near, key=lambda detection: expected.distance(detection[0]), default=None)
+        if best:
+            found.remove(best)
+        if best is None or best[1] < _SCORE_IF_SELDOM_MESHED:
+            looks = [look for look in (best, self._models.detect_near(picture, expected)) if look]
+            fitting = [look for look in looks if _is_same_face(expected, look[0])]
+            best = max(fitting, key=lambda look: look[1], default=None)
+        return best if best and best[1] >= _SCORE_TO_GO_ON else None
+
+    def _fresh_mesh(self, picture: np.ndarray, detected: Region) -> np.ndarray | None:
+        rough = self._models.landmarks(picture, detected)
+        return None if rough is None else self._models.landmarks(picture, region_of(rough))
 
 
-def _has_moved(before: Shape, now: Shape) -> bool:
-    return bool((np.abs(np.subtract(now, before)) > _SHAPE_CHANGE).any())
+def _is_taken(region: Region, tracks: Iterable[FaceTrack], distance: float) -> bool:
+    return any(track.regions[-1].distance(region) < distance for track in tracks)
 
 
 def _is_same_face(before: Region, now: Region) -> bool:
@@ -160,7 +140,6 @@ def _is_same_face(before: Region, now: Region) -> bool:
 
 
 def _is_surely_a_face(track: FaceTrack, detector_runs: int) -> bool:
-    """Leaves and bottles draw a weak detection now and then; a face draws strong ones, and the mesh agrees."""
     if len(track.scores) < min(_FEWEST_DETECTIONS, detector_runs):
         return False
     meshed = np.mean([shape is not None for shape in track.shapes])

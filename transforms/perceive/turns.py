@@ -1,4 +1,4 @@
-"""Which lines are spoken aloud, by which face, and after what pause."""
+"""Which lines are spoken aloud, and after what pause."""
 
 import itertools
 import statistics
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from gift.schemas.types import Span
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Mouth, Transcript, Utterance
+from gift.transforms.elements import Transcript, Utterance
 
 _SHORTEST_LINE_SECONDS = 0.1
 _LEAST_SHARE_VOICED = 0.5
@@ -30,20 +30,13 @@ def same_voice(line: Utterance, lines: Sequence[Utterance]) -> list[Utterance]:
     return [other for other in lines if other is line or (line.speaker and other.speaker == line.speaker)]
 
 
-def speaking_people(clip: ClipView, lines: Sequence[Utterance], mouths: Sequence[Mouth]) -> list[str | None]:
-    from gift.transforms.perceive.lip_sync import loudness_curve, speaking_face  # It imports scipy.
-
-    loudness = loudness_curve(clip.samples)
-    return [speaking_face(line, same_voice(line, lines), mouths, loudness, clip.ref.start) for line in lines]
-
-
 def long_pause(clip: ClipView, previous: Utterance, line: Utterance) -> Span | None:
     """A silence between two lines of one speaker that is far longer than their usual gap."""
     if not line.speaker or previous.speaker != line.speaker:
         return None
     other_gaps = [
         after.start - before.end
-        for before, after in itertools.pairwise(clip.transcript.utterances)
+        for before, after in itertools.pairwise(clip.scene.transcript.utterances)
         if before.speaker == after.speaker == line.speaker and after is not line
     ]
     if not other_gaps:
@@ -54,7 +47,7 @@ def long_pause(clip: ClipView, previous: Utterance, line: Utterance) -> Span | N
 
 
 def _is_silent(clip: ClipView, gap: Span, line: Utterance) -> bool:
-    if any(gap.overlap(span) >= _MOST_SPEECH_IN_A_PAUSE for span in clip.transcript.speech):
+    if any(gap.overlap(span) >= _MOST_SPEECH_IN_A_PAUSE for span in clip.scene.transcript.speech):
         return False
     samples = clip.sound_of(gap)
     return samples.size > 0 and samples.std() < _LOUDEST_PAUSE * clip.sound_of(line).std()

@@ -23,7 +23,7 @@ _KEY_WORD_DROP = 0.15  # In the sentiment's probability.
 
 class Words(PerceiverStage):
     name = "words"
-    needs = ("transcribe",)
+    needs = ("people",)
     backend = TORCH
     memory = Memory(models=0.6, batch=0.2)
     settings: WordSettings
@@ -38,10 +38,10 @@ class Words(PerceiverStage):
         return {cue: Classifier(name, "text", self.settings.threshold, encoders) for cue, name in names.items()}
 
     def applies_to(self, clip: ClipView) -> bool:
-        return bool(clip.transcript.utterances)
+        return bool(clip.scene.transcript.utterances)
 
     def perceive(self, clip: ClipView, models: dict[Cue, Classifier[str]]) -> Iterator[Evidence]:
-        transcript = clip.transcript
+        transcript = clip.scene.transcript
         for line in transcript.utterances:
             if line.confidence is not None and line.confidence < _QUOTABLE:
                 continue
@@ -49,6 +49,7 @@ class Words(PerceiverStage):
                 line.start,
                 line.end,
                 modality="words",
+                person=line.person,
                 speaker=line.speaker,
                 cue=Cue.LINE,
                 label=WordsLabel.SAID,

@@ -7,7 +7,7 @@ from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef
 from gift.transforms.engine.store import Store
 
-CLIP_PARTS = ("timeline", "frames", "audio", "preview", "transcribe", "embed", "perceive")
+CLIP_PARTS = ("timeline", "frames", "audio", "preview", "people", "embed", "perceive")
 
 
 def clip_row(ref: ClipRef, store: Store) -> Clip:
@@ -25,12 +25,12 @@ def clip_row(ref: ClipRef, store: Store) -> Clip:
         embeddings=clip.embeddings.tolist(),
         audio=clip.audio,
         preview=clip.preview,
-        language=clip.transcript.language,
-        words=clip.transcript.words,
+        language=clip.scene.transcript.language,
+        words=clip.scene.transcript.words,
         evidence=clip.perceived.evidence,
         tracks=clip.perceived.tracks,
-        people=clip.perceived.people,
-        turns=clip.perceived.turns,
+        people=clip.scene.people,
+        turns=clip.scene.turns,
         shots=_shots(ref, clip.timeline.shots),
     )
 

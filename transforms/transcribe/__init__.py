@@ -1,1 +1,1 @@
-"""Transcribe: timed words, language and speaker turns."""
+"""Transcribe: timed words and their language."""

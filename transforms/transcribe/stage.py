@@ -1,7 +1,6 @@
 """The transcribe stage."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,46 +17,34 @@ from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings
 from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_marks, subtitle_words
 from gift.transforms.transcribe.recognise import recognise
-from gift.transforms.transcribe.speakers import name_speakers
 from gift.transforms.transcribe.utterances import as_utterance, group_utterances
 from gift.transforms.transcribe.windows import pack_windows, window_sound
-
-if TYPE_CHECKING:
-    from gift.transforms.networks.speaker_encoder import SpeakerEncoder
 
 _SURE_OF_LANGUAGE = 0.7
 
 
-class SpeechModels:
-    def __init__(self, settings: TranscribeSettings) -> None:
-        self._settings = settings
-        self.whisper = Whisper(settings.model)
-        if settings.language and settings.language not in self.whisper.languages:
-            raise SetupError(f"transcribe.language is {settings.language!r}; write a code such as en, zh or fr.")
+class _WordSettings(NamedTuple):
+    """The section without its diarisation settings, so that changing those does not run Whisper again."""
 
-    @cached_property
-    def speaker_encoder(self) -> "SpeakerEncoder":
-        from gift.transforms.networks.speaker_encoder import SpeakerEncoder
-
-        return SpeakerEncoder(self._settings.speaker_model)
+    model: str
+    language: str | None
+    subtitles: bool
 
 
-def transcribe_clip(clip: ClipView, models: SpeechModels, settings: TranscribeSettings) -> Transcript:
+def transcribe_clip(clip: ClipView, whisper: Whisper, settings: _WordSettings) -> Transcript:
     ref, speech = clip.ref, speech_spans(clip.samples)
     tracks = clip.subtitles if settings.subtitles else []
     language = settings.language
     if tracks and speech and not language:
-        language = _spoken_language(models.whisper, clip.samples, speech)
+        language = _spoken_language(whisper, clip.samples, speech)
     if track := choose_track(tracks, language):
         origin, words = SUBTITLES, subtitle_words(track, ref)
         language = language or language_code(track.language)
     else:
         origin = revision(settings.model)
-        words, language = recognise(models.whisper, clip.samples, speech, settings.language)
+        words, language = recognise(whisper, clip.samples, speech, settings.language)
         words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in words]
     groups = group_utterances([_ending_by(word, ref.end) for word in words])
-    if speech:
-        groups = _with_speakers(groups, clip, models, settings)
     return Transcript(
         origin=origin,
         language=language if words else None,
@@ -74,18 +61,24 @@ class Transcribe(Stage):
     backend = ONNX_INT8
     memory = Memory(models=0.8, batch=0.4)
     thread_safe = True
-    settings: TranscribeSettings
+    settings: _WordSettings
+
+    def __init__(self, settings: TranscribeSettings) -> None:
+        super().__init__(_WordSettings(settings.model, settings.language, settings.subtitles))
 
     def revisions(self) -> dict[str, str]:
-        return {"speech": revision(self.settings.model), "speakers": revision(self.settings.speaker_model)}
+        return {"speech": revision(self.settings.model)}
 
-    def load(self) -> SpeechModels:
-        return SpeechModels(self.settings)
+    def load(self) -> Whisper:
+        whisper, language = Whisper(self.settings.model), self.settings.language
+        if language and language not in whisper.languages:
+            raise SetupError(f"transcribe.language is {language!r}; write a code such as en, zh or fr.")
+        return whisper
 
     def without_models(self, clip: ClipView) -> Transcript | None:
         return None if clip.samples.any() or clip.subtitles else Transcript(origin="none")
 
-    def run(self, clip: ClipView, models: SpeechModels) -> Transcript:
+    def run(self, clip: ClipView, models: Whisper) -> Transcript:
         return transcribe_clip(clip, models, self.settings)
 
 
@@ -97,14 +90,3 @@ def _spoken_language(whisper: Whisper, samples: np.ndarray, speech: list[Span]) 
 
 def _ending_by(word: Word, end: float) -> Word:
     return replace(word, start=round(min(word.start, end), 3), end=round(min(word.end, end), 3))
-
-
-def _with_speakers(
-    groups: list[list[Word]], clip: ClipView, models: SpeechModels, settings: TranscribeSettings
-) -> list[list[Word]]:
-    spans = [Span(group[0].start, group[-1].end) for group in groups]
-    names: list[str | None] = ["speaker 1"] * len(groups)
-    if len(groups) > 1:
-        vectors = np.stack([models.speaker_encoder(clip.sound_of(span)) for span in spans])
-        names = name_speakers(vectors, np.array([span.seconds for span in spans]), settings.speaker_distance)
-    return [[replace(word, speaker=name) for word in group] for group, name in zip(groups, names, strict=True)]

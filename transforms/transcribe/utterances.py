@@ -17,7 +17,11 @@ _SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\.\w)[.!?ã
 
 
 def group_utterances(words: Sequence[Word]) -> list[list[Word]]:
-    return group_into_lines(words, ends_sentence=lambda text: bool(_SENTENCE_END.search(text)), is_full=_is_too_long)
+    return group_into_lines(words, ends_sentence=ends_sentence, is_full=_is_too_long)
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text))
 
 
 def _is_too_long(line: Sequence[Word], word: Word) -> bool:
@@ -30,4 +34,4 @@ def as_utterance(words: Sequence[Word]) -> Utterance:
     confidences = [word.confidence for word in words if word.confidence is not None]
     confidence = round(float(np.mean(confidences)), 3) if confidences else None
     text = join_words(word.text for word in words)
-    return Utterance(words[0].start, words[-1].end, text, words[0].speaker, confidence, len(words))
+    return Utterance(words[0].start, words[-1].end, text, words[0].speaker, confidence, len(words), words[0].person)

@@ -1,0 +1,1 @@
+"""Diarise: who speaks when, as far as one clip's sound can tell."""

@@ -1,0 +1,54 @@
+"""Which faces are only part of a crowd or of the background."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from gift.schemas.types import Span, Timed, Track
+from gift.transforms.elements import Timeline
+from gift.transforms.people.faces import Face
+from gift.transforms.people.places import gallery_rows
+
+CROWD = "crowd"
+CROWD_OR_NOT = {
+    CROWD: ["an audience", "a large crowd of people", "spectators in rows of seats"],
+    "group": ["a few people talking", "a small group of people", "a video call"],
+    "pair": ["two people talking", "a person speaking"],
+}
+SURE_OF_CROWD = 0.8
+_FACES_WORTH_A_LOOK = 2
+_FACES_IN_ANY_CROWD = 9
+_OF_THE_FOREGROUND = 0.35  # A face this much smaller than another is far behind it.
+_STANDS_OUT_OF_A_CROWD = 2.0  # Times the middling face.
+
+
+def shots_of(clip: Timed, timeline: Timeline) -> list[Span]:
+    return [Span(start, end) for start, end in itertools.pairwise([clip.start, *timeline.shots, clip.end])]
+
+
+def busy_shots(tracks: Sequence[Track], clip: Timed, timeline: Timeline) -> Iterator[tuple[Span, float]]:
+    """Each shot with several faces, and the time of a stored frame in it."""
+    for shot in shots_of(clip, timeline):
+        times = [time for time in timeline.frame_times if shot.start <= time < shot.end]
+        if times and sum(shot.start <= track.times[0] < shot.end for track in tracks) >= _FACES_WORTH_A_LOOK:
+            yield shot, times[len(times) // 2]
+
+
+def crowd_shots(faces: Sequence[Face], shots: Sequence[Span], seen_as_crowds: Sequence[Span]) -> list[Span]:
+    """Of one clip. A call's gallery is no crowd, however many are in it."""
+    crowds = []
+    for number, shot in enumerate(shots):
+        own = [face for face in faces if face.shot == number]
+        entrances = [face.span.start for face in own]
+        frames = [{face: face.box_at(time) for face in own if face.span.holds(time)} for time in entrances]
+        fullest = max(frames, key=len, default={})
+        if (shot in seen_as_crowds or len(fullest) >= _FACES_IN_ANY_CROWD) and not gallery_rows(fullest):
+            crowds.append(shot)
+    return crowds
+
+
+def is_in_background(face: Face, clip_faces: Sequence[Face], crowds: Sequence[Span]) -> bool:
+    heights = sorted(other.height for other in clip_faces if other.shot == face.shot)
+    if any(crowd.start <= face.span.start < crowd.end for crowd in crowds):
+        return face.height < _STANDS_OUT_OF_A_CROWD * heights[len(heights) // 2]
+    beside = [other.height for other in clip_faces if other.span.overlap(face.span) > face.span.seconds / 2]
+    return face.height < _OF_THE_FOREGROUND * max(beside)

@@ -1,0 +1,107 @@
+"""Links face tracks that show one person in one set of clothes, which is how a viewer follows them across cuts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gift.transforms.people.agglomerate import agglomerate
+from gift.transforms.people.faces import Face, in_view_together, pairs_within
+from gift.transforms.people.places import centre
+
+# Log odds, by logistic regression on pairs of tracks.
+_BY_BUST, _EVEN_BUST = 20.0, 0.72
+_BY_COLOURS, _EVEN_COLOURS = 7.6, 0.75
+_WHERE_THE_LAST_ONE_WAS = 3.0
+_IN_THE_REVERSE_SHOT = -1.0
+_EARLY_MARGIN = 1.0
+_SECONDS_OUT_OF_SIGHT = 5.0
+_SECONDS_AT_A_CUT = 0.3
+_SAME_PLACE = 1.0  # Face widths.
+_ENOUGH_SECONDS, _ENOUGH_PIXELS = 2.0, 64
+
+
+@dataclass(frozen=True)
+class Outfit:
+    """Weighted sums over its tracks, so that a product of two means is the mean cosine of their tracks."""
+
+    faces: frozenset[int]
+    weight: float
+    head: np.ndarray
+    bust: np.ndarray
+    figure: np.ndarray
+    colour_weight: float
+    colours: np.ndarray
+
+    def joined(self, other: "Outfit") -> "Outfit":
+        return Outfit(
+            self.faces | other.faces,
+            self.weight + other.weight,
+            self.head + other.head,
+            self.bust + other.bust,
+            self.figure + other.figure,
+            self.colour_weight + other.colour_weight,
+            self.colours + other.colours,
+        )
+
+
+def link_outfits(faces: Sequence[Face], leniency: float) -> list[Outfit]:
+    """`faces` are in time order. `leniency` is added to every pair's log odds."""
+    ties = _ties(faces)
+
+    def scores(rows: Sequence[Outfit], columns: Sequence[Outfit]) -> np.ndarray:
+        column_of = {face: at for at, outfit in enumerate(columns) for face in outfit.faces}
+        best, worst = np.zeros((2, len(rows), len(columns)))
+        for row, outfit in enumerate(rows):
+            for other, tie in (pair for face in outfit.faces for pair in ties[face] if pair[0] in column_of):
+                at = row, column_of[other]
+                best[at], worst[at] = max(best[at], tie), min(worst[at], tie)
+        return outfit_odds(rows, columns) + best + worst + leniency
+
+    bins = max((len(face.look.colours) // 2 for face in faces), default=0)
+    return agglomerate([_lone(at, face, bins) for at, face in enumerate(faces)], scores, Outfit.joined, _EARLY_MARGIN)
+
+
+def outfit_odds(rows: Sequence[Outfit], columns: Sequence[Outfit]) -> np.ndarray:
+    busts = [np.array([outfit.bust / outfit.weight for outfit in side]) for side in (rows, columns)]
+    colours = [np.array([o.colours / (o.colour_weight or 1) for o in side]) for side in (rows, columns)]
+    are_known = np.outer(*([outfit.colour_weight > 0 for outfit in side] for side in (rows, columns)))
+    by_colours = _BY_COLOURS * (colours[0] @ colours[1].T - _EVEN_COLOURS) * are_known
+    return _BY_BUST * (busts[0] @ busts[1].T - _EVEN_BUST) + by_colours
+
+
+def _lone(at: int, face: Face, bins: int) -> Outfit:
+    look = face.look
+    weight = float(np.sqrt(min(1, face.span.seconds / _ENOUGH_SECONDS)) * min(1, look.face_pixels / _ENOUGH_PIXELS))
+    head, bust, figure, colours = (
+        weight * np.frombuffer(vector, np.float16).astype(np.float32)
+        for vector in (look.head, look.bust, look.figure, look.colours)
+    )
+    if not look.colours:
+        return Outfit(frozenset([at]), weight, head, bust, figure, 0.0, np.zeros(bins, np.float32))
+    return Outfit(frozenset([at]), weight, head, bust, figure, weight, colours)
+
+
+def _ties(faces: Sequence[Face]) -> list[list[tuple[int, float]]]:
+    """What the order of the shots says of two tracks, whatever they look like."""
+    together = in_view_together(faces)
+    accompanied = {face for pair in together for face in pair}
+    found = dict.fromkeys(together, -np.inf)
+    for one, other in pairs_within([face.span for face in faces], _SECONDS_OUT_OF_SIGHT):
+        before, after = faces[one], faces[other]
+        if (before.clip, before.shot) == (after.clip, after.shot):
+            if _is_in_the_same_place(before, after):
+                found.setdefault((one, other), _WHERE_THE_LAST_ONE_WAS)
+        elif before.clip == after.clip and after.span.start - before.span.end < _SECONDS_AT_A_CUT:
+            found[one, other] = 0.0 if accompanied & {one, other} else _IN_THE_REVERSE_SHOT
+    ties: list[list[tuple[int, float]]] = [[] for _ in faces]
+    for (one, other), tie in found.items():
+        ties[one].append((other, tie))
+        ties[other].append((one, tie))
+    return ties
+
+
+def _is_in_the_same_place(before: Face, after: Face) -> bool:
+    last, first = before.look.track.boxes[-1], after.look.track.boxes[0]
+    across, down = np.abs(np.subtract(centre(last), centre(first)))
+    return bool(across < _SAME_PLACE * (last[2] - last[0]) and down < _SAME_PLACE * (last[3] - last[1]))

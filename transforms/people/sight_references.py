@@ -1,0 +1,62 @@
+"""Words that pick a person out for someone who only sees the clip."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gift.runtime.text import seconds
+from gift.transforms.people.clothes import Worn, telling_clothes
+from gift.transforms.people.places import Box, places_in
+
+_SHARE_THAT_HOLDS = 0.9
+_SHARE_OF_STRAYS = 0.05
+_MOST_SHOTS_FOR_PLACE_FIRST = 1
+
+
+class Moment(NamedTuple):
+    """The faces of one frame. Those of a crowd or a picture are there too, under names that are no person's."""
+
+    time: float
+    boxes: Mapping[str, Box]
+
+
+def lasting_references(worn: Mapping[str, Worn], moments: Sequence[Moment], shots: int) -> dict[str, str]:
+    """For those of the people in `worn` who can be picked out all through the clip."""
+    if len({name for moment in moments for name in moment.boxes}) == len(worn) == 1:
+        return dict.fromkeys(worn, "the person on screen")
+    by_place = {name: f"the person {place}" for name, place in _lasting_places(moments).items() if name in worn}
+    by_clothes = {name: f"the person {clothes}" for name, clothes in telling_clothes(worn).items()}
+    return by_clothes | by_place if shots <= _MOST_SHOTS_FOR_PLACE_FIRST else by_place | by_clothes
+
+
+def momentary_reference(person: str, frames: Sequence[Moment]) -> str | None:
+    """At the stored frame that shows them most plainly: among the fewest faces, and largest."""
+    options = []
+    for time, boxes in frames:
+        if person in boxes and (place := "shown" if len(boxes) == 1 else places_in(boxes).get(person)):
+            height = boxes[person][3] - boxes[person][1]
+            options.append((len(boxes), -round(height, 1), time, place))
+    if not options:
+        return None
+    equals = [option for option in options if option[:2] == min(options)[:2]]
+    _, _, time, place = equals[len(equals) // 2]
+    if place == "shown":
+        return f"the person whose face is shown at {seconds(time)}"
+    return f"the person {place} at {seconds(time)}"
+
+
+def _lasting_places(moments: Sequence[Moment]) -> dict[str, str]:
+    """A place holds if it is nearly always this person's, and next to never another's."""
+    seen: Counter[str] = Counter()
+    held: Counter[tuple[str, str]] = Counter()
+    taken: Counter[str] = Counter()
+    for moment in moments:
+        places = places_in(moment.boxes)
+        seen.update(list(moment.boxes))
+        held.update(places.items())
+        taken.update(places.values())
+    return {
+        name: place
+        for (name, place), count in held.items()
+        if count >= _SHARE_THAT_HOLDS * seen[name] and taken[place] - count <= _SHARE_OF_STRAYS * count
+    }
