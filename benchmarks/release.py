@@ -23,4 +23,4 @@ def release_command(commit: str = LAST_RELEASE) -> list[str]:
     for room in _ROOMS:  # As setup.py installs them.
         if (folder / room).exists():
             (folder / room).rename(folder / "gift" / room)
-    return ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "gift"]
+    return ["env", f"PYTHONPATH={folder}", "PYTHONSAFEPATH=1", sys.executable, "-m", "gift"]
