@@ -21,7 +21,7 @@ def converted(script: ModuleType, name: str, revision: str, *arguments: object, 
 
     def fill(folder: Path) -> None:
         # In a process of its own, so that the conversion's memory goes back to the system.
-        command = [sys.executable, "-m", script.__name__, name, *map(str, arguments), str(folder)]
+        command = [sys.executable, "-P", "-m", script.__name__, name, *map(str, arguments), str(folder)]
         done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GIFT_DEVICE": "cpu"})
         if done.returncode:
             cause = (done.stderr.strip() or "the conversion was killed").splitlines()[-1]
