@@ -18,6 +18,7 @@ from gift.settings import resolve
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
+from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
@@ -64,7 +65,7 @@ def clips_of(path, folder, *stages, annotations=(), **overrides):
     source = Source(source_id=identity.source_id, uri=str(path), probe=identity.probe, annotations=list(annotations))
     refs = decode_source(source, store, settings.decode, settings.ingest)[0]
     for stage in stages:
-        refs = list(map(CachedStage(stage, store), refs))
+        refs = list(run_stage(CachedStage(stage, store), refs))
     return [ClipView(ref, store) for ref in refs]
 
 

@@ -40,10 +40,12 @@ def perceived_clip(number: int, store: Store, *, light: bool = False, lines: lis
     transcript = scene.transcript(number, lines)
     width = 8 if light else 768
     vectors = np.eye(width, dtype=np.float16)[(number + np.arange(len(decoded.frames))) % width]
+    perceived = scene.perceived(number, transcript.utterances, decoded.frame_times)
     results = {
-        "transcribe": transcript,
+        "transcribe": scene.without_speakers(transcript),
         "embed": Embedded(width, vectors.tobytes()),
-        "perceive": scene.perceived(number, transcript.utterances, decoded.frame_times),
+        "people": scene.linked(transcript, perceived),
+        "perceive": perceived,
     }
     names = {stage: f"{source_folder(source_id)}/{stage}-{digest(light, lines)}" for stage in (*MEDIA_PARTS, *results)}
     entries = store_parts(decoded, store, names)

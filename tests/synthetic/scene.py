@@ -7,8 +7,10 @@ Those clips tell people apart by their clothes, and the others by a place at a m
 
 import random
 
+from msgspec.structs import replace
+
 from gift.schemas.types import Evidence, Person, Share, Span, Track, Turn, Word
-from gift.transforms.elements import Perceived, Transcript, Utterance
+from gift.transforms.elements import Perceived, Scene, Transcript, Utterance
 from gift.transforms.perceive.merge import merge_evidence
 
 START = 61.5
@@ -41,6 +43,16 @@ def transcript(number, lines=LINES):
     ]
     words = [word for line in said for word in _words(line)]
     return Transcript("synthetic", "en", words, said, [Span(line.start, line.end) for line in said])
+
+
+def without_speakers(transcript):
+    words = [replace(word, speaker=None, person=None) for word in transcript.words]
+    return replace(transcript, words=words, utterances=[replace(line, speaker=None) for line in transcript.utterances])
+
+
+def linked(transcript, perceived):
+    faces = [Span(item.start, item.end) for item in perceived.evidence if item.cue == "presence"]
+    return Scene(perceived.people, perceived.turns, transcript, {}, faces, [])
 
 
 def perceived(number, lines, frame_times):
