@@ -15,7 +15,7 @@ from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.head import Head
 from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.voice import Voice
-from gift.transforms.transcribe.stage import Transcribe
+from tests.making import hearing_stages
 from tests.shared_data import MEDIA
 
 SOUNDS = {"crowd.mp3": "applause", "laughter.mp3": "laughter", "music-jazz.ogg": "music", "music-trumpet.ogg": "music"}
@@ -73,21 +73,21 @@ def claims(path, perceiver, *earlier):
 
 def real_rows():
     settings = Settings()
-    hearing, voice = Transcribe(settings.transcribe), Voice(settings.perceive.voice, with_faces=False)
+    hearing, voice = hearing_stages(), Voice(settings.perceive.voice)
     with open(MEDIA / "videos.csv") as file:
         videos = list(csv.DictReader(file))
     acted = {footage.video(video["video"]): video["emotion"] for video in videos if video["emotion"]}
     faceless = [footage.video(video["video"]) for video in videos if video["has_face"] == "no"]
     read, sounds = sorted((MEDIA / "speech").iterdir()), [MEDIA / "sounds" / name for name in SOUNDS]
     for path in [*acted, *read, *sounds]:
-        footage.whole_clip(path, hearing)
+        footage.whole_clip(path, *hearing)
     found = defaultdict(dict)
     for path in [*acted, *faceless]:
         found["face"][path] = claims(path, Faces(settings.perceive.faces))
     for path in [*acted, *read, *sounds]:
-        found["voice"][path] = claims(path, voice, hearing)
+        found["voice"][path] = claims(path, voice, *hearing)
     for path in [*read, *sounds]:
-        found["sound"][path] = claims(path, Sounds(settings.perceive.sounds), hearing)
+        found["sound"][path] = claims(path, Sounds(settings.perceive.sounds), *hearing)
 
     def tally(name, modality, truths):
         made = [

@@ -3,6 +3,7 @@
 import functools
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from gift.cli import main
+from gift.pipelines.clip_stages import stages_until
 from gift.pipelines.settings import Settings
 from gift.runtime.ffmpeg import program
 from gift.settings import resolve
@@ -24,6 +26,11 @@ from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
 
 GIFT = [sys.executable, "-m", "gift"]
+PROTECTED_TRAITS = re.compile(
+    r"\b(?:(?:wo)?m[ae]n|(?:fe)?male|boy|girl|lady|gentleman|s?he|his|her|young\w*|old\w*|elderly|child|teen\w*|aged"
+    r"|asian|african|european|latin[oa]|(?:black|white|brown) person|skin\w*|bald|pregnant|wheelchair|disabled|sick)\b",
+    re.IGNORECASE,
+)
 _VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
 _SENTENCE_PAUSE = 0.4
 
@@ -67,6 +74,16 @@ def clips_of(path, folder, *stages, annotations=(), **overrides):
     for stage in stages:
         refs = list(run_stage(CachedStage(stage, store), refs))
     return [ClipView(ref, store) for ref in refs]
+
+
+def scene_stages(**overrides):
+    """The stages that a clip's scene comes from."""
+    stages = stages_until(resolve(Settings(), None, overrides), None, "people")
+    return [stage for stage in stages if stage.name != "embed"]
+
+
+def hearing_stages():
+    return scene_stages(**{"perceive.faces.enabled": False})
 
 
 def pixels(jpeg):

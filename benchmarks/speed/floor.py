@@ -14,21 +14,21 @@ from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.score.relevance import ClipContent
 from gift.transforms.score.scorer import Scorer
-from gift.transforms.transcribe.stage import SpeechModels, transcribe_clip
+from gift.transforms.transcribe.stage import Transcribe
 
 
 def floor_seconds(clips) -> float:
     settings = Settings()
-    speech, tower = SpeechModels(settings.transcribe), ImageTower(settings.embed.model)
+    transcribe, tower = Transcribe(settings.transcribe), ImageTower(settings.embed.model)
+    whisper = transcribe.load()
     scorer, pixels = Scorer(settings.embed, settings.score), []
-    speech.speaker_encoder(clips[0].samples[:16_000])
     for clip in clips:
         own = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in clip.frames])
         pixels.append(own[np.unique(look_alikes(own))])
         _ = clip.samples, clip.transcript, clip.embeddings
     began = time.monotonic()
     with ThreadPoolExecutor(thread_pool.width()) as pool:
-        list(pool.map(lambda clip: transcribe_clip(clip, speech, settings.transcribe), clips))
+        list(pool.map(lambda clip: transcribe.run(clip, whisper), clips))
     tower.encode(np.concatenate(pixels))
     for clip in clips:
         scorer(

@@ -11,26 +11,24 @@ from gift.pipelines.settings import Settings
 from gift.runtime import hub
 from gift.runtime.errors import SetupError
 from gift.schemas.types import Evidence, Share, Span
-from gift.transforms.elements import Mouth, Perceived
+from gift.transforms.elements import Perceived
 from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks import open_clip_loader
 from gift.transforms.networks.clip_towers import ImageTower, TextTower
 from gift.transforms.networks.face_mesh import Region
-from gift.transforms.perceive import tracking
+from gift.transforms.perceive import face_track
 from gift.transforms.perceive.classifiers import Classifier
 from gift.transforms.perceive.expressions import confident_stretches, outside
 from gift.transforms.perceive.face_shape import Shape
-from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.features import FaceView
-from gift.transforms.perceive.lip_sync import speaking_face
 from gift.transforms.perceive.merge import merge_evidence
 from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
-from gift.transforms.perceive.scene import Scene
+from gift.transforms.perceive.scene import SceneDescription
 from gift.transforms.perceive.sound_taggers import load_tagger
 from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.vocal_emotion import is_borne_out
 from gift.transforms.transcribe.stage import Transcribe
-from tests.making import clips_of, ffmpeg, pattern
+from tests.making import clips_of, ffmpeg, hearing_stages, pattern, scene_stages
 
 SETTINGS = Settings()
 models = pytest.mark.models
@@ -47,18 +45,6 @@ def test_prosody_is_judged_against_the_speakers_own_norm():
     assert deviations(Prosody(15, -36, 2.6), usual) == {"pitch": "higher", "loudness": "quieter"}
     assert not deviations(Prosody(15, -36, 2.6), usual[:1])
     assert is_borne_out(Share("angry", 0.9), {"higher", "louder"}) and not is_borne_out(Share("angry", 0.99), set())
-
-
-def test_a_voice_is_tied_only_to_a_mouth_that_follows_it():
-    times, line = np.arange(0, 4, 1 / 12), Span(0, 4)
-    loudness = 1 + np.sin(np.arange(400) / 100 * 2 * np.pi * 2.5)
-
-    def mouth(name, hertz, size=0.05):
-        return Mouth(name, times.tolist(), (size * np.sin(times * 2 * np.pi * hertz)).tolist())
-
-    still, chewing, talking = mouth("still", 2.5, 0.002), mouth("chewing", 1.25), mouth("talking", 2.5)
-    assert speaking_face(line, [line], [still, chewing, talking], loudness, 0) == "talking"
-    assert speaking_face(line, [line], [still, chewing], loudness, 0) is None
 
 
 def test_a_brief_smile_is_kept_and_a_single_odd_reading_is_not():
@@ -162,19 +148,18 @@ def test_embedded_subtitles_give_the_words(tmp_path):
 def test_several_small_faces_and_none(tmp_path):
     wall = "crop=300:300,scale=70:70,split=3[a][b][c];[a][b][c]hstack=3,pad=640:360:200:100"
     three = ffmpeg(f"-i {demo_corpus()}/single_face.mp4 -t 1 -an -filter_complex {wall}", tmp_path / "three.mp4")
-    found = [
-        clips_of(path, tmp_path, Faces(SETTINGS.perceive.faces))[0].result("faces", Perceived)
-        for path in (three, pattern(tmp_path / "bars.mp4"))
-    ]
-    assert {item.place for item in found[0].evidence} == {
+    found = [clips_of(path, tmp_path, *scene_stages())[0] for path in (three, pattern(tmp_path / "bars.mp4"))]
+    assert {person.reference for person in found[0].scene.people} == {
         f"the person {p}" for p in ("on the left", "in the middle", "on the right")
     }
-    assert not found[1].evidence
+    assert not found[1].result("faces", Perceived).evidence and not found[1].scene.people
 
 
 @models
 def test_the_scene_is_described(media, tmp_path):
-    (clip,) = clips_of(media / "videos/acted-03.mp4", tmp_path, Scene(SETTINGS.perceive.scene, with_faces=False))
+    (clip,) = clips_of(
+        media / "videos/acted-03.mp4", tmp_path, *hearing_stages(), SceneDescription(SETTINGS.perceive.scene)
+    )
     assert "green" in clip.result("scene", Perceived).evidence[0].label
 
 
@@ -223,11 +208,11 @@ def test_a_new_expression_is_read_again_once_it_has_settled_and_never_in_a_blink
     rest = Shape(0.55, 0, 0, 0.1, 0.2, 0.2, 0.2, eye_open=0.1, yaw=0, pitch=0)
     smile = rest._replace(mouth_width=0.7)
     shapes = [rest] * 6 + [smile._replace(eye_open=0.02)] * 2 + [smile] * 28
-    monkeypatch.setattr(tracking, "measure", lambda shape: shape)
+    monkeypatch.setattr(face_track, "measure", lambda shape: shape)
     monkeypatch.setattr(FaceView, "of", FaceView)
-    track = tracking.FaceTrack(0)
+    track = face_track.FaceTrack(0, detected_at=-1)
     for frame, shape in enumerate(shapes):
-        track.add(frame / 12, None, Region(0, 0, 100), shape)
+        track.add(frame / 12, None, Region(0, 0, 100), shape, None)
     assert [round(time * 12) for time in track.views] == [0, 8, 14, 32]
 
 
@@ -238,7 +223,5 @@ def test_smiles_are_cut_out_of_a_neutral_stretch():
 
 @models
 def test_a_blurred_face_in_profile_is_found(media, tmp_path):
-    (clip,) = clips_of(media / "videos/talk-turned-head.mp4", tmp_path, Faces(SETTINGS.perceive.faces))
-    assert [item.place for item in clip.result("faces", Perceived).evidence if item.cue == "presence"] == [
-        "the person on screen"
-    ]
+    (clip,) = clips_of(media / "videos/talk-turned-head.mp4", tmp_path, *scene_stages())
+    assert [person.reference for person in clip.scene.people if person.in_view] == ["the person on screen"]
