@@ -53,7 +53,9 @@ def _joined(speech: Sequence[Speech]) -> list[list[Speech]]:
 def _goes_on(turn: Sequence[Speech], piece: Speech, before: Sequence[Speech]) -> bool:
     """Two pieces of an unknown voice may be two people's."""
     pause = Span(max(earlier.span.end for earlier in turn), piece.span.start)
-    others = [other for other in before if other not in turn and not _is_listening_sound(other.span, _text([other]))]
+    others = [other for other in before if other not in turn]
+    if not _is_question(_text(turn[-1:])):
+        others = [other for other in others if not _is_listening_sound(other.span, _text([other]))]
     is_taken_over = any(other.span.overlap(pause) >= _SHORTEST_TAKING_OVER for other in others)
     return piece.speaker is not None and pause.seconds < _PAUSE_WITHIN_A_TURN and not is_taken_over
 
@@ -79,6 +81,10 @@ def _is_listening_sound(span: Span | Turn, text: str) -> bool:
     )
 
 
+def _is_question(text: str) -> bool:
+    return text.endswith(("?", "？"))
+
+
 def _is_another_voice(turn: Turn, other: Turn) -> bool:
     return None not in (turn.speaker, other.speaker) and turn.speaker != other.speaker
 
@@ -91,7 +97,7 @@ def _with_backchannel(turn: Turn, near: Sequence[Turn]) -> Turn:
     if holder.end >= turn.end:
         return replace(turn, role="backchannel")
     resumes = any(other.speaker == holder.speaker and 0 <= other.start - turn.start < _RESUMES_WITHIN for other in near)
-    return replace(turn, role="backchannel") if resumes and not holder.text.endswith(("?", "？")) else turn
+    return replace(turn, role="backchannel") if resumes and not _is_question(holder.text) else turn
 
 
 def _holder(turn: Turn, near: Sequence[Turn]) -> Turn | None:
