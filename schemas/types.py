@@ -141,6 +141,7 @@ class Clip(Timed, frozen=True, kw_only=True):
     people: Annotated[list[Person] | None, rule("Who is there. Null where people were not linked.")] = None
     turns: Annotated[list[Turn] | None, rule("The dialogue. Null where people were not linked.")] = None
     shots: Annotated[list[Span] | None, rule("The stretches between cuts. Null in a format 1 clip.")] = None
+    is_cut: Annotated[bool | None, rule("False for a span that only an annotation names. Null in format 1.")] = None
 
 
 class Relevance(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """Removes one source from a built dataset and its work folder. It needs neither the videos nor the cache."""
 
-import re
 from collections.abc import Callable
 
 import msgspec
@@ -13,16 +12,15 @@ from gift.building.rewriting import Change, Row, publish_change, staged_change
 from gift.pipelines.plan import work_store
 from gift.review.log import read_if_present
 from gift.runtime import storage
-from gift.runtime.errors import GiftError, UsageError
+from gift.runtime.errors import GiftError
 from gift.schemas.dataset import Dataset
-from gift.schemas.ids import SOURCE_ID_LENGTH, choice_form_id, source_of
+from gift.schemas.ids import choice_form_id, source_of
 from gift.schemas.reasons import Reason
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, SUBJECT_FILE
 from gift.schemas.types import Clip, Rejected
+from gift.source_names import by_path, given_id, only_candidate
 from gift.transforms.engine.store import source_folder
 from gift.transforms.ingest.identify import Seen, content_id, seen_sources
-
-_SOURCE_OR_CLIP_ID = re.compile(rf"([0-9a-f]{{{SOURCE_ID_LENGTH}}})(-\d+-\d+)?")
 
 
 def forget_source(out: str, name: str, on_published: Callable[[], object]) -> str:
@@ -63,25 +61,18 @@ def _identify(dataset: Dataset, name: str, seen: list[Seen]) -> tuple[str, set[s
     in_dataset = {(row["source_id"], row["source_uri"]) for row in rows}
     in_work = {(entry.source_id, entry.uri or "") for entry in seen}
     uri = storage.absolute(name)
-
-    def named(among: set[tuple[str, str]]) -> dict[str, str]:
-        return {source_id: place for source_id, place in among if place == uri or place.endswith(f"/{name}")}
-
     known_ids = {source_id for source_id, _ in in_dataset | in_work} | forgotten_sources(
         storage.absolute(dataset.location)
     )
     by_content = content_id(uri) if storage.stat(uri) else None
-    given = _SOURCE_OR_CLIP_ID.fullmatch(name)
-    candidates = named(in_dataset) or named(in_work)  # The second has those that a rebuild dropped.
-    if by_content and (by_content in dict(in_dataset) or not named(in_dataset)):
+    given = given_id(name)
+    candidates = by_path(name, in_dataset) or by_path(name, in_work)  # The second has those that a rebuild dropped.
+    if by_content and (by_content in dict(in_dataset) or not by_path(name, in_dataset)):
         source_id = by_content  # A file that is not in the dataset yet is kept out too.
-    elif given and given[1] in known_ids:
-        source_id = given[1]
-    elif len(candidates) > 1:
-        choices = " or ".join(f"{place} ({source_id})" for source_id, place in sorted(candidates.items())[:3])
-        raise UsageError(f"{name} could be {choices}. Give more of its path, or its source_id.")
+    elif given and given in known_ids:
+        source_id = given
     elif candidates:
-        (source_id,) = candidates
+        source_id = only_candidate(name, candidates)
     else:
         raise GiftError(f"{dataset.location} has no source {name}. Give its path, its file name or its source_id.")
     return source_id, {uri, *(place for other, place in in_dataset | in_work if other == source_id)}

@@ -42,6 +42,7 @@ _REPLACED: dict[str, Callable[[bytes], object]] = {
     "report/index.html": lambda start: b"<title>gift report</title>" in start,
     "work/plan.json": lambda start: _starts_with_key("source")(start) and b'"annotation_files"' in start,
     "work/summary": _is_work_entry("out"),
+    "work/latest-people": is_entry,
     "work/report": _is_work_entry("checksum"),
 }
 

@@ -17,6 +17,7 @@ from gift.building.previous import forgotten_sources, lost_log_notices, previous
 from gift.building.summary import Summary, remember
 from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.graph import Wiring, wire
+from gift.pipelines.latest_people import clear_latest_run, with_noted_people
 from gift.pipelines.plan import Plan, save_plan, work_store
 from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, run_pipeline
 from gift.review.log import read_log, standing_by_source
@@ -98,6 +99,7 @@ def publish_outcome(outcome: Outcome, plan: Plan, models: dict[str, str], out: s
     checksum = dataset_checksum(outcome.shards)
     manifest = Manifest(FORMAT_VERSION, checksum, settings, models, outcome.tally, outcome.shards, outcome.engines)
     card = updated_card(out, manifest, previous.manifest if previous else None)
+    clear_latest_run(work_store(out))
     publish(out, work_store(out), manifest, {CARD_FILE: card.encode()}, outcome.batch_keys)
 
 
@@ -107,6 +109,8 @@ def _run_graph(
     store, run = work_store(out), f"runs/{uuid.uuid4().hex}"
     decisions = standing_by_source(read_log(out))
     wiring = Wiring(out, run, engine.shuffler, decisions, forgotten_sources(out), engine.gpu)
+    if until != "shard":
+        stages = with_noted_people(stages, plan, run, store)
     if show_progress and not engine.is_local:
         print("The job is starting; its progress is on the runner's own pages. Keep this running.", file=sys.stderr)
 

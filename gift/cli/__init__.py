@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from gift.cli import building, curating, inspecting, learning
+from gift.cli import building, curating, inspecting, learning, showing
+from gift.cli.escaping import escaped
 from gift.runtime.errors import GiftError, UsageError
 
 _INTERRUPTED = 130  # As shells report SIGINT.
@@ -25,7 +26,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except GiftError as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(escaped(f"Error: {error}"), err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
         except KeyboardInterrupt:
             click.echo("\nStopped. Finished work is kept: run the same command to go on.", err=True)
@@ -46,5 +47,5 @@ def main(verbose: bool) -> None:
     atexit.register(gc.freeze)
 
 
-for command in (*building.COMMANDS, *inspecting.COMMANDS, *curating.COMMANDS, *learning.COMMANDS):
+for command in (*building.COMMANDS, *showing.COMMANDS, *inspecting.COMMANDS, *curating.COMMANDS, *learning.COMMANDS):
     main.add_command(command)

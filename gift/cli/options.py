@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from gift.cli.escaping import escaped
+
 Decorator = Callable[[Any], Any]
 
 
@@ -29,7 +31,7 @@ settings_options = stacked(
 def echo_json(value: object) -> None:
     import msgspec
 
-    click.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
+    click.echo(escaped(msgspec.json.format(msgspec.json.encode(value)).decode()))
 
 
 def echo_table(rows: Sequence[Sequence[object]]) -> None:

@@ -39,6 +39,8 @@ def echo_summary(summary: "Summary") -> None:
             click.echo(f"  {name:<9} {text}")
     for notice in summary.notices:
         click.echo(f"Note: {notice}")
+    if summary.until == "people":
+        click.echo(f"To see who says what: gift show {out} SOURCE")
     names = list(STAGES)
     following = f"{names[names.index(summary.until) + 1]} --out {out}" if summary.until != "shard" else f"review {out}"
     if following.startswith("review") and "://" in out:

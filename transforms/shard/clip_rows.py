@@ -32,6 +32,7 @@ def clip_row(ref: ClipRef, store: Store) -> Clip:
         people=clip.scene.people,
         turns=clip.scene.turns,
         shots=_shots(ref, clip.timeline.shots),
+        is_cut=ref.is_cut,
     )
 
 

@@ -95,7 +95,7 @@ def write_batch(group: tuple[str, Iterable[Selected]], out: str, store: Store) -
 
 def _clip_inputs(selected: Selected) -> object:
     ref = selected.ref
-    return ref.clip_id, ref.uri, [ref.results[part].checksum for part in CLIP_PARTS]
+    return ref.clip_id, ref.uri, ref.is_cut, [ref.results[part].checksum for part in CLIP_PARTS]
 
 
 def _record_inputs(selected: Selected) -> object:
