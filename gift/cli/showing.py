@@ -26,7 +26,7 @@ def show(folder: str, source: str, sheet: str | None, as_json: bool) -> None:
     from gift.showing.finding import find_source
     from gift.showing.script import script_of
 
-    stored, faces_sought = find_source(folder, source)
+    stored, faces_sought, videos = find_source(folder, source)
     script = script_of(stored, faces_sought=faces_sought)
     if sheet is not None:
         from gift.showing.sheet import check_sheet_target, contact_sheet
@@ -40,6 +40,8 @@ def show(folder: str, source: str, sheet: str | None, as_json: bool) -> None:
         click.echo(script_text(script, min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)))
     if sheet is not None:
         click.echo(f"\nWrote the contact sheet to {on_one_line(sheet)}", err=as_json)
+        if target.startswith(f"{videos}/") and not target.startswith(f"{storage.absolute(folder)}/"):
+            click.echo("Note: it lies among the sources, so move it, or the next build takes it for one.", err=True)
 
 
 COMMANDS = [show]

@@ -26,8 +26,11 @@ _MOST_SUGGESTIONS = 5
 
 
 class Found(NamedTuple):
+    """`videos` is where the folder's builds look for sources, if its plan is there to say."""
+
     source: StoredSource
     faces_sought: bool
+    videos: str | None
 
 
 def find_source(location: str, name: str) -> Found:
@@ -68,20 +71,21 @@ class _Folder:
             raise GiftError(f"{name} was removed from {self._out} by `gift forget`.")
         if self._plan and (refs := self._latest_clips(source_id)):
             try:
-                return Found(from_work(refs, self._store), self._plan.settings.perceive.faces.enabled)
+                return self._found(from_work(refs, self._store), self._plan.settings)
             except DamagedEntry as error:
                 raise GiftError(f"The work folder has lost some of {name}'s results. {self._advice()}") from error
         if not self._dataset or source_id not in self._clip_ids:
-            cause = self._failure(name) or self._advice()
-            raise GiftError(f"The people of {name} have not been linked with {self._out}'s present plan. {cause}")
+            raise self._not_linked(name, f"The people of {name} are not linked with the settings that {self._out} has")
         source = from_shards(self._dataset, source_id, self._clip_ids[source_id])
         if source is None:
             raise GiftError(f"An earlier release built {self._out}, and did not link its people. {self._advice()}")
         settings = _published_settings(self._dataset)
         if self._plan and settings_key(self._plan.settings) != settings_key(settings):
-            cause = self._failure(name) or self._advice()
-            raise GiftError(f"The settings of {self._out} have changed since {name}'s people were linked. {cause}")
-        return Found(source, settings.perceive.faces.enabled)
+            raise self._not_linked(name, f"The settings of {self._out} have changed since its shards were written")
+        return self._found(source, settings)
+
+    def _found(self, source: StoredSource, settings: Settings) -> Found:
+        return Found(source, settings.perceive.faces.enabled, self._plan.source if self._plan else None)
 
     def _saved_plan(self) -> Plan | None:
         try:
@@ -109,6 +113,9 @@ class _Folder:
             if source_id in self._clip_ids and uri not in replaced
         }
         return (published | linked) or candidates
+
+    def _not_linked(self, name: str, why: str) -> GiftError:
+        return GiftError(" ".join(filter(None, (f"{why}.", self._failure(name), self._advice()))))
 
     def _advice(self) -> str:
         out = shlex.quote(self._out)
