@@ -62,8 +62,8 @@ class _Folder:
         if candidates := by_path(name, places) or by_stem(name, places):
             return only_candidate(name, self._current(candidates))
         uri = storage.absolute(name)
-        if storage.is_local(uri) and storage.stat(uri) and (source_id := content_id(uri)) in known_ids:
-            return source_id  # A copy, or a file that was moved.
+        if storage.is_local(uri) and storage.stat(uri) and (by_content := content_id(uri)) in known_ids:
+            return by_content  # A copy, or a file that was moved.
         raise GiftError(f"{self._out} has no source {name}. {self._failure(name) or self._suggestion(name)}")
 
     def read(self, source_id: str, name: str) -> Found:
