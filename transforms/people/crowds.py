@@ -17,6 +17,8 @@ CROWD_OR_NOT = {
 SURE_OF_CROWD = 0.8
 _FACES_WORTH_A_LOOK = 2
 _FACES_IN_ANY_CROWD = 9
+_TINY_FACES_IN_A_CROWD, _TINY_HEIGHT = 4, 0.075
+_SHARE_OF_THE_SETTING = 0.6  # Of a clip. A small group that is watched for so long is what the clip is about.
 _OF_THE_FOREGROUND = 0.35  # A face this much smaller than another is far behind it.
 _STANDS_OUT_OF_A_CROWD = 2.0  # Times the middling face.
 
@@ -41,7 +43,9 @@ def crowd_shots(faces: Sequence[Face], shots: Sequence[Span], seen_as_crowds: Se
         entrances = [face.span.start for face in own]
         frames = [{face: face.box_at(time) for face in own if face.span.holds(time)} for time in entrances]
         fullest = max(frames, key=len, default={})
-        if (shot in seen_as_crowds or len(fullest) >= _FACES_IN_ANY_CROWD) and not gallery_rows(fullest):
+        is_brief = shot.seconds < _SHARE_OF_THE_SETTING * sum(other.seconds for other in shots)
+        is_far_off = is_brief and sum(face.height < _TINY_HEIGHT for face in fullest) >= _TINY_FACES_IN_A_CROWD
+        if (shot in seen_as_crowds or is_far_off or len(fullest) >= _FACES_IN_ANY_CROWD) and not gallery_rows(fullest):
             crowds.append(shot)
     return crowds
 

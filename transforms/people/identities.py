@@ -14,6 +14,7 @@ from gift.transforms.people.timbre import Timbre, timbre_odds
 # Log odds, by logistic regression on pairs of tracks from different scenes.
 _BY_HEAD, _BY_FIGURE, _BIAS = 31.0, 13.0, -38.0
 _IN_ONE_SCENE = -3.0  # Nobody changes clothes within a scene, and its light makes all heads alike.
+_NOBODY_NEW = 1.0  # What is left over once the likest are joined is more often someone known than a newcomer.
 _MOST_BY_VOICE = 2.0
 _EARLY_MARGIN = 1.5
 _SCENE_SECONDS = 3.0
@@ -79,4 +80,4 @@ def _by_looks(faces: Sequence[Face], outfits: Sequence[Outfit]) -> tuple[np.ndar
     figures = np.array([outfit.figure / outfit.weight for outfit in outfits])
     in_one_scene = marked(list(pairs_within([face.span for face in faces], _SCENE_SECONDS)))
     by_head = _BY_HEAD * heads @ heads.T + _BY_FIGURE * figures @ figures.T + _BIAS + _IN_ONE_SCENE * in_one_scene
-    return np.maximum(outfit_odds(outfits, outfits), by_head), marked(in_view_together(faces))
+    return np.maximum(outfit_odds(outfits, outfits) + _NOBODY_NEW, by_head), marked(in_view_together(faces))

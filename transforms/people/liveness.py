@@ -18,9 +18,9 @@ STATUE_OR_NOT = {
 }
 _SELDOM_MESHED = 0.5
 _LEAST_FACE_CHANCE, _SURE_OF_STATUE = 0.25, 0.95
-_FEWEST_FRAMES = 10
-_LIVELIEST_SHARE = 0.9
-_STILLEST_LIVING_FACE = 0.001  # In face widths a frame.
+_FEWEST_FRAMES = 18
+_AT_REST, _AT_LIVELIEST = 0.4, 0.96  # Quantiles.
+_LEAST_STIRRING = 0.0009  # In face widths a frame.
 _SLIP_OF_MOTION = 0.12  # What the optical flow gets wrong of a flat picture's own motion.
 
 
@@ -33,9 +33,12 @@ def is_statue(chances: Mapping[str, float]) -> bool:
 
 
 def is_flat_picture(series: FaceSeries) -> bool:
-    """A living face blinks and shifts within itself. A picture only moves as a whole, with the camera."""
+    """A living face now and then blinks or shifts within itself. A picture has only the camera's motion and noise."""
     if len(series.times) < _FEWEST_FRAMES:
         return False
-    own = np.array(series.deformation) - _SLIP_OF_MOTION * np.array(series.shift or 0)
+    own = np.maximum(np.array(series.deformation) - _SLIP_OF_MOTION * np.array(series.shift or 0), 0)
     measured = own[np.isfinite(own)]
-    return not len(measured) or bool(np.quantile(measured, _LIVELIEST_SHARE) < _STILLEST_LIVING_FACE)
+    if len(measured) < _FEWEST_FRAMES / 2:  # A video with few frames: either it changes at all, or it does not.
+        return bool(measured.max(initial=0) < 2 * _LEAST_STIRRING)
+    at_rest, at_liveliest = np.quantile(measured, [_AT_REST, _AT_LIVELIEST])
+    return bool(at_liveliest - at_rest < _LEAST_STIRRING)

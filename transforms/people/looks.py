@@ -14,20 +14,23 @@ from gift.transforms.elements import FaceSeries, Look, Looks, Portrait, Tracked
 from gift.transforms.networks.appearance_encoder import AppearanceEncoder
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.networks.zero_shot import ZeroShot
-from gift.transforms.people.clothes import ON_THE_HEAD, TOPS
+from gift.transforms.people.clothes import DARK, ON_THE_HEAD, TOPS
 from gift.transforms.people.crowds import CROWD, CROWD_OR_NOT, SURE_OF_CROWD, busy_shots
 from gift.transforms.people.liveness import FACE_OR_NOT, STATUE_OR_NOT, is_flat_picture, is_no_face, is_statue
-from gift.transforms.perceive.portraits import REACH_DOWN, part_of, pixels_of
+from gift.transforms.perceive.portraits import PIXELS_A_FACE, REACH_DOWN, part_of, pixels_of
 
 _TOWER_PIXELS = 160
 _VIEWS = 3
+_HEAD_VIEWS = 2
 # Across, top and bottom, in face widths from the face's centre.
 _HEAD, _BUST, _CHEST = (0.75, -0.95, 0.65), (1.1, -0.9, 1.5), (0.7, 1.0, 2.2)
-_CLOTHES_ACROSS, _CLOTHES_TOP = 1.1, 0.4
+_CLOTHES_ACROSS, _CLOTHES_TOP = 0.9, 0.6
 _ROOM_FOR_COLOURS, _ROOM_FOR_CLOTHES = 1.25, 1.3
 _LAB_BINS, _LAB_RANGES, _LAB_BLUR = (8, 14, 14), ((0, 256), (72, 184), (72, 184)), (0.8, 0.5, 0.5)
 _BEYOND_THE_FRAME = 2  # Padding and letterbox bars are this dark.
 _FEWEST_CHEST_PIXELS = 200
+_DARK_BELOW = 70  # Of 255.
+_DISTANT_FACE_PIXELS = 16
 
 
 class LookReader:
@@ -52,19 +55,22 @@ class LookReader:
         views = [portraits[at] for at in np.unique(np.linspace(0, len(portraits) - 1, _VIEWS).round().astype(int))]
         # Every other view is mirrored, so that it matters less which way someone faces.
         pictures = [np.ascontiguousarray(pixels_of(view)[:, :: (-1) ** at]) for at, view in enumerate(views)]
-        heads = self._tower([Image.fromarray(_in_an_oval(part_of(picture, *_HEAD))) for picture in pictures])
+        heads = self._tower([Image.fromarray(_in_an_oval(part_of(picture, *_HEAD))) for picture in pictures[-_HEAD_VIEWS:]])
         if is_no_face(series, self._choose(heads, FACE_OR_NOT)):
             return None
-        wholes, patches = self._encoder([part_of(picture, *_BUST) for picture in pictures])
+        busts = [part_of(picture, *_BUST) for picture in pictures]
+        face_pixels = int(np.median([portrait.face_pixels for portrait in portraits]))
+        wholes, patches = self._encoder([*busts, _from_afar(busts[len(busts) // 2])])
         worn = {name: share for choice in ON_THE_HEAD for name, share in self._choose(heads, choice).items() if name}
         return Look(
             track,
             series,
             head=_stored(heads),
-            bust=_stored(wholes),
-            figure=_stored(patches[:, 1:-1, 2:-2].mean((1, 2))),
+            bust=_stored(wholes[:-1]),
+            from_afar=_stored(wholes[-1:]),
+            figure=_stored(patches[:-1, 1:-1, 2:-2].mean((1, 2))),
             colours=_stored(_chest_colours(portraits)),
-            face_pixels=int(np.median([portrait.face_pixels for portrait in portraits])),
+            face_pixels=face_pixels,
             worn=self._top(portraits) | worn,
             is_alive=not (is_flat_picture(series) or is_statue(self._choose(heads, STATUE_OR_NOT))),
         )
@@ -74,7 +80,9 @@ class LookReader:
         if best.room_below < _ROOM_FOR_CLOTHES:
             return {}
         chest = part_of(pixels_of(best), _CLOTHES_ACROSS, _CLOTHES_TOP, min(best.room_below, REACH_DOWN))
-        return self._choose(self._tower([Image.fromarray(chest)]), TOPS)
+        brightness = chest.max(2)[len(chest) // 4 :]
+        dark = round(float(np.mean(brightness < _DARK_BELOW)), 3)
+        return self._choose(self._tower([Image.fromarray(chest)]), TOPS) | {DARK: dark}
 
 
 def _in_an_oval(head: np.ndarray) -> np.ndarray:
@@ -84,6 +92,13 @@ def _in_an_oval(head: np.ndarray) -> np.ndarray:
     cv2.ellipse(mask, (width // 2, height // 2), (round(0.42 * width), height // 2), 0, 0, 360, 1, -1)
     mask = cv2.GaussianBlur(mask, (0, 0), 2)[..., None]
     return (head * mask + 128 * (1 - mask)).astype(np.uint8)
+
+
+def _from_afar(bust: np.ndarray) -> np.ndarray:
+    """A sharp picture and a blurred one of the same person have little in common until both are blurred."""
+    scale = _DISTANT_FACE_PIXELS / PIXELS_A_FACE
+    small = cv2.resize(bust, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return cv2.resize(small, bust.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
 def _chest_colours(portraits: Sequence[Portrait]) -> np.ndarray:

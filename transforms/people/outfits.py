@@ -10,7 +10,7 @@ from gift.transforms.people.faces import Face, in_view_together, pairs_within
 from gift.transforms.people.places import centre
 
 # Log odds, by logistic regression on pairs of tracks.
-_BY_BUST, _EVEN_BUST = 20.0, 0.72
+_BY_BUST, _EVEN_BUST, _EVEN_FROM_AFAR = 20.0, 0.68, 0.68
 _BY_COLOURS, _EVEN_COLOURS = 7.6, 0.75
 _WHERE_THE_LAST_ONE_WAS = 3.0
 _IN_THE_REVERSE_SHOT = -1.0
@@ -19,6 +19,7 @@ _SECONDS_OUT_OF_SIGHT = 5.0
 _SECONDS_AT_A_CUT = 0.3
 _SAME_PLACE = 1.0  # Face widths.
 _ENOUGH_SECONDS, _ENOUGH_PIXELS = 2.0, 64
+_DISTANT_PIXELS = 36
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Outfit:
     weight: float
     head: np.ndarray
     bust: np.ndarray
+    from_afar: np.ndarray
     figure: np.ndarray
+    distant_weight: float
     colour_weight: float
     colours: np.ndarray
 
@@ -39,7 +42,9 @@ class Outfit:
             self.weight + other.weight,
             self.head + other.head,
             self.bust + other.bust,
+            self.from_afar + other.from_afar,
             self.figure + other.figure,
+            self.distant_weight + other.distant_weight,
             self.colour_weight + other.colour_weight,
             self.colours + other.colours,
         )
@@ -64,22 +69,33 @@ def link_outfits(faces: Sequence[Face], leniency: float) -> list[Outfit]:
 
 def outfit_odds(rows: Sequence[Outfit], columns: Sequence[Outfit]) -> np.ndarray:
     busts = [np.array([outfit.bust / outfit.weight for outfit in side]) for side in (rows, columns)]
+    blurred = [np.array([outfit.from_afar / outfit.weight for outfit in side]) for side in (rows, columns)]
+    distant = np.maximum.outer(*([outfit.distant_weight / outfit.weight for outfit in side] for side in (rows, columns)))
+    sharply, roughly = busts[0] @ busts[1].T - _EVEN_BUST, blurred[0] @ blurred[1].T - _EVEN_FROM_AFAR
     colours = [np.array([o.colours / (o.colour_weight or 1) for o in side]) for side in (rows, columns)]
     are_known = np.outer(*([outfit.colour_weight > 0 for outfit in side] for side in (rows, columns)))
     by_colours = _BY_COLOURS * (colours[0] @ colours[1].T - _EVEN_COLOURS) * are_known
-    return _BY_BUST * (busts[0] @ busts[1].T - _EVEN_BUST) + by_colours
+    return _BY_BUST * (sharply + distant * np.maximum(roughly - sharply, 0)) + by_colours
 
 
 def _lone(at: int, face: Face, bins: int) -> Outfit:
     look = face.look
     weight = float(np.sqrt(min(1, face.span.seconds / _ENOUGH_SECONDS)) * min(1, look.face_pixels / _ENOUGH_PIXELS))
-    head, bust, figure, colours = (
-        weight * np.frombuffer(vector, np.float16).astype(np.float32)
-        for vector in (look.head, look.bust, look.figure, look.colours)
+
+    def weighted(vector: bytes) -> np.ndarray:
+        return weight * np.frombuffer(vector, np.float16).astype(np.float32)
+
+    return Outfit(
+        faces=frozenset([at]),
+        weight=weight,
+        head=weighted(look.head),
+        bust=weighted(look.bust),
+        from_afar=weighted(look.from_afar),
+        figure=weighted(look.figure),
+        distant_weight=weight if look.face_pixels < _DISTANT_PIXELS else 0.0,
+        colour_weight=weight if look.colours else 0.0,
+        colours=weighted(look.colours) if look.colours else np.zeros(bins, np.float32),
     )
-    if not look.colours:
-        return Outfit(frozenset([at]), weight, head, bust, figure, 0.0, np.zeros(bins, np.float32))
-    return Outfit(frozenset([at]), weight, head, bust, figure, weight, colours)
 
 
 def _ties(faces: Sequence[Face]) -> list[list[tuple[int, float]]]:

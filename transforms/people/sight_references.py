@@ -26,7 +26,11 @@ def lasting_references(worn: Mapping[str, Worn], moments: Sequence[Moment], shot
         return dict.fromkeys(worn, "the person on screen")
     by_place = {name: f"the person {place}" for name, place in _lasting_places(moments).items() if name in worn}
     by_clothes = {name: f"the person {clothes}" for name, clothes in telling_clothes(worn).items()}
-    return by_clothes | by_place if shots <= _MOST_SHOTS_FOR_PLACE_FIRST else by_place | by_clothes
+    if shots <= _MOST_SHOTS_FOR_PLACE_FIRST:
+        return by_clothes | by_place
+    if len(worn) == 1:  # Before a crowd, whose clothes and places are not known.
+        return dict.fromkeys(worn, "the main person on screen")
+    return by_place | by_clothes
 
 
 def momentary_reference(person: str, frames: Sequence[Moment]) -> str | None:

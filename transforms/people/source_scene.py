@@ -16,6 +16,7 @@ from gift.transforms.people.identities import Identities, link_identities
 from gift.transforms.people.lips import synchronies
 from gift.transforms.people.observed import Observed
 from gift.transforms.people.outfits import link_outfits
+from gift.transforms.people.screens import without_screens
 from gift.transforms.people.thresholds import Thresholds
 from gift.transforms.people.ties import Ties
 from gift.transforms.people.timbre import Timbre, timbres_of
@@ -55,6 +56,7 @@ class _Lips(NamedTuple):
 
 def source_scene(clips: Sequence[Observed], thresholds: Thresholds) -> SourceScene:
     faces = [face for clip in clips for face in clip.faces if face.look.is_alive]
+    faces = without_screens(faces, thresholds.leniency)
     pieces, ties = _all_pieces(clips)
     lips = _all_lips(clips, faces)
     people = _foreground(_identities(faces, pieces, lips, thresholds), faces, clips)
