@@ -230,7 +230,6 @@ class Look(Struct, frozen=True):
     series: FaceSeries
     head: bytes
     bust: bytes
-    from_afar: bytes
     figure: bytes
     colours: bytes  # Empty where the chest is out of the frame.
     face_pixels: int

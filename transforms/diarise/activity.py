@@ -38,6 +38,18 @@ def speech_runs(windows: Sequence[Window]) -> list[Span]:
     return sorted((run for active in (ranks < speaking).T for run in _runs(active)), key=lambda run: run.start)
 
 
+def possible_changes(windows: Sequence[Window]) -> list[float]:
+    """When any one window hears another voice take over, or a pause. The other windows may have outvoted it."""
+    times = []
+    for first_frame, probabilities in windows:
+        smooth = ndimage.uniform_filter1d(probabilities, _SMOOTHING_FRAMES, axis=0)
+        voiced = np.flatnonzero(smooth.sum(1) > 0.5)
+        is_change = (np.diff(smooth[voiced].argmax(1)) != 0) | (np.diff(voiced) > 1)
+        frames = first_frame + (voiced[:-1] + voiced[1:] + 1)[is_change] / 2
+        times += (FIRST_FRAME_SECONDS + frames * FRAME_SECONDS).tolist()
+    return sorted(times)
+
+
 def sameness(windows: Sequence[Window], spans: Sequence[Timed]) -> Iterator[tuple[int, int, float]]:
     """For two spans that some window holds: how often it gives them to one voice, from 0 to 1."""
     alone = [_frames_alone(span, spans) for span in spans]

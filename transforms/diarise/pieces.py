@@ -7,15 +7,16 @@ from gift.schemas.types import Span, Timed, Word
 from gift.transforms.elements import Transcript
 from gift.transforms.transcribe.utterances import ends_sentence, group_utterances
 
-_SHORTEST, _LONGEST = 0.5, 5.0  # Seconds.
+_SHORTEST, _LONGEST = 0.5, 3.5  # Seconds.
 _NEAR_ENOUGH = 0.3  # Seconds by which a word's times may miss its speech.
 _LEAST_SHARE_VOICED = 0.3
 
 
-def speech_pieces(runs: Sequence[Span], transcript: Transcript) -> list[Span]:
+def speech_pieces(runs: Sequence[Span], transcript: Transcript, changes: Sequence[float] = ()) -> list[Span]:
     words = transcript.words
     edges = [(word.end + after.start) / 2 for word, after in itertools.pairwise(words) if ends_sentence(word.text)]
     edges += [mark.start for mark in transcript.marks]
+    edges += [time for time in changes if all(abs(time - edge) > _SHORTEST for edge in edges)]
     spoken = [*runs, *_missed(runs, transcript)]
     spoken += [Span(mark.start, mark.end) for mark in transcript.marks if all(mark.overlap(run) <= 0 for run in spoken)]
     return sorted((piece for run in spoken for piece in cut_at(run, edges)), key=lambda piece: (piece.start, piece.end))

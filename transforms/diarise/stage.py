@@ -65,7 +65,8 @@ class Diarise(Stage):
         start, end = clip.ref.start, clip.ref.end
         windows = activity.segment_windows(clip.samples, models.segment)
         runs = [Span(start + run.start, min(start + run.end, end)) for run in activity.speech_runs(windows)]
-        spans = speech_pieces([run for run in runs if run.seconds > 0], clip.transcript)
+        changes = [start + time for time in activity.possible_changes(windows)]
+        spans = speech_pieces([run for run in runs if run.seconds > 0], clip.transcript, changes)
         pieces = []
         for span in spans:
             sound = _sound_alone(clip, span, spans)

@@ -9,7 +9,7 @@ import torch
 from gift.runtime.pretrained import load_pretrained
 
 SIDE_IN_PATCHES = 8
-_MEAN, _DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _BATCH = 16
 
 

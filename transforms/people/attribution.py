@@ -9,10 +9,12 @@ from gift.schemas.types import Timed
 from gift.transforms.people.timbre import timbre_odds
 from gift.transforms.people.voices import Voice
 
-_SEEN_SILENT = -1.5  # Log odds.
+# Log odds.
+_SEEN_SILENT, _SEEN_TALKING, _BEYOND_DOUBT = -1.5, 1.0, 4.0
 _SOUNDS_LIKE_ANOTHER = -1.5
 _NEARBY_SECONDS = 30
 _FEWEST_SECONDS_UNSEEN = 1.5
+_FEW_VOICES = 2
 
 
 class Owner(NamedTuple):
@@ -35,15 +37,16 @@ def owners_of(
     owners: list[Owner | None] = []
     for at, (voice, face) in enumerate(zip(voices, faces, strict=True)):
         spoken = [pieces[piece] for piece in voice.pieces]
+        is_slight = not voice.given and sum(piece.seconds for piece in spoken) < _FEWEST_SECONDS_UNSEEN
         if face is not None:
             owners.append(Owner(face=face))
         elif not (nearby := [other for other, spans in enumerate(in_view) if _are_near(spans, spoken)]):
-            owners.append(Owner(unseen_voice=at))
+            owners.append(None if is_slight and len(voices) > _FEW_VOICES else Owner(unseen_voice=at))
         else:
-            could_be_seen = any(other not in faces and voice.fit_to_faces[other] > _SEEN_SILENT for other in nearby)
+            fits = voice.fit_to_faces
+            could_be_seen = any(fits[other] > (_SEEN_TALKING if other in faces else _SEEN_SILENT) for other in nearby)
             could_be_owned = bool(owned) and timbre_odds([voice.timbre], owned, distance).max() > _SOUNDS_LIKE_ANOTHER
-            is_slight = sum(piece.seconds for piece in spoken) < _FEWEST_SECONDS_UNSEEN
-            is_unsure = could_be_seen or (not voice.given and (could_be_owned or is_slight))
+            is_unsure = could_be_seen or is_slight or (could_be_owned and not voice.given)
             owners.append(None if is_unsure else Owner(unseen_voice=at))
     return owners
 
@@ -55,11 +58,15 @@ def _owning_faces(voices: Sequence[Voice], confidence: float) -> list[int | None
     while fits.size and fits.max() > 0:
         odds = np.expm1(np.clip(fits, 0, 60))
         chances = odds / (1 + odds.sum(1, keepdims=True))
-        voice, face = np.unravel_index(chances.argmax(), chances.shape)
-        if chances[voice, face] < confidence:
+        surest, face = np.unravel_index(chances.argmax(), chances.shape)
+        if chances[surest, face] < confidence:
             break
-        faces[voice] = int(face)
-        fits[voice] = fits[:, face] = -np.inf
+        faces[surest] = int(face)
+        fits[surest] = fits[:, face] = -np.inf
+    for at, voice in enumerate(voices):  # A shout or a whisper can sound like a second voice.
+        if faces[at] is None and not voice.given and voice.timbre.weight > 0 and voice.owners.size:
+            runner_up, best = np.sort([0, *voice.fit_to_faces])[-2:]
+            faces[at] = int(voice.fit_to_faces.argmax()) if best - runner_up >= _BEYOND_DOUBT else None
     return faces
 
 

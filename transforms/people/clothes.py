@@ -15,7 +15,7 @@ ON_THE_HEAD = [
 DARK = "in dark clothes"  # Navy, charcoal and black are one to a viewer. Its figure is a share of the chest.
 # How likely a description must be for its wearer, and how unlikely for everyone else.
 _FOR_A_COLOUR, _FOR_DARK, _ON_THE_HEAD = (0.55, 0.15), (0.6, 0.25), (0.9, 0.4)
-_LOOKS_BLACK = 0.5
+_LOOKS_BLACK, _TOO_DARK_FOR_A_COLOUR = 0.5, 0.55
 
 
 def telling_clothes(worn: Mapping[str, Worn]) -> dict[str, str]:
@@ -30,6 +30,8 @@ def telling_clothes(worn: Mapping[str, Worn]) -> dict[str, str]:
 
 def _tells(description: str, own: Worn, rivals: list[Worn]) -> bool:
     """Someone whose clothes were never seen might be wearing anything."""
+    if description in TOPS and own.get(DARK, 0) > _TOO_DARK_FOR_A_COLOUR:
+        return False
     if description == "in black" and any(rival.get(DARK, 1) > _LOOKS_BLACK for rival in rivals):
         return False
     sure, ruled_out = _FOR_A_COLOUR if description in TOPS else _FOR_DARK if description == DARK else _ON_THE_HEAD

@@ -17,7 +17,7 @@ from gift.transforms.networks.zero_shot import ZeroShot
 from gift.transforms.people.clothes import DARK, ON_THE_HEAD, TOPS
 from gift.transforms.people.crowds import CROWD, CROWD_OR_NOT, SURE_OF_CROWD, busy_shots
 from gift.transforms.people.liveness import FACE_OR_NOT, STATUE_OR_NOT, is_flat_picture, is_no_face, is_statue
-from gift.transforms.perceive.portraits import PIXELS_A_FACE, REACH_DOWN, part_of, pixels_of
+from gift.transforms.perceive.portraits import REACH_DOWN, part_of, pixels_of
 
 _TOWER_PIXELS = 160
 _VIEWS = 3
@@ -30,7 +30,6 @@ _LAB_BINS, _LAB_RANGES, _LAB_BLUR = (8, 14, 14), ((0, 256), (72, 184), (72, 184)
 _BEYOND_THE_FRAME = 2  # Padding and letterbox bars are this dark.
 _FEWEST_CHEST_PIXELS = 200
 _DARK_BELOW = 70  # Of 255.
-_DISTANT_FACE_PIXELS = 16
 
 
 class LookReader:
@@ -52,25 +51,25 @@ class LookReader:
 
     def _look(self, track: Track, series: FaceSeries, portraits: Sequence[Portrait]) -> Look | None:
         """None for something that the detector mistook for a face."""
-        views = [portraits[at] for at in np.unique(np.linspace(0, len(portraits) - 1, _VIEWS).round().astype(int))]
+        count = min(len(portraits), _VIEWS)
+        views = [portraits[at] for at in np.linspace(0, len(portraits) - 1, count).round().astype(int)]
         # Every other view is mirrored, so that it matters less which way someone faces.
         pictures = [np.ascontiguousarray(pixels_of(view)[:, :: (-1) ** at]) for at, view in enumerate(views)]
-        heads = self._tower([Image.fromarray(_in_an_oval(part_of(picture, *_HEAD))) for picture in pictures[-_HEAD_VIEWS:]])
+        heads = self._tower(
+            [Image.fromarray(_in_an_oval(part_of(picture, *_HEAD))) for picture in pictures[-_HEAD_VIEWS:]]
+        )
         if is_no_face(series, self._choose(heads, FACE_OR_NOT)):
             return None
-        busts = [part_of(picture, *_BUST) for picture in pictures]
-        face_pixels = int(np.median([portrait.face_pixels for portrait in portraits]))
-        wholes, patches = self._encoder([*busts, _from_afar(busts[len(busts) // 2])])
+        wholes, patches = self._encoder([part_of(picture, *_BUST) for picture in pictures])
         worn = {name: share for choice in ON_THE_HEAD for name, share in self._choose(heads, choice).items() if name}
         return Look(
             track,
             series,
             head=_stored(heads),
-            bust=_stored(wholes[:-1]),
-            from_afar=_stored(wholes[-1:]),
-            figure=_stored(patches[:-1, 1:-1, 2:-2].mean((1, 2))),
+            bust=_stored(wholes),
+            figure=_stored(patches[:, 1:-1, 2:-2].mean((1, 2))),
             colours=_stored(_chest_colours(portraits)),
-            face_pixels=face_pixels,
+            face_pixels=int(np.median([portrait.face_pixels for portrait in portraits])),
             worn=self._top(portraits) | worn,
             is_alive=not (is_flat_picture(series) or is_statue(self._choose(heads, STATUE_OR_NOT))),
         )
@@ -92,13 +91,6 @@ def _in_an_oval(head: np.ndarray) -> np.ndarray:
     cv2.ellipse(mask, (width // 2, height // 2), (round(0.42 * width), height // 2), 0, 0, 360, 1, -1)
     mask = cv2.GaussianBlur(mask, (0, 0), 2)[..., None]
     return (head * mask + 128 * (1 - mask)).astype(np.uint8)
-
-
-def _from_afar(bust: np.ndarray) -> np.ndarray:
-    """A sharp picture and a blurred one of the same person have little in common until both are blurred."""
-    scale = _DISTANT_FACE_PIXELS / PIXELS_A_FACE
-    small = cv2.resize(bust, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return cv2.resize(small, bust.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
 def _chest_colours(portraits: Sequence[Portrait]) -> np.ndarray:

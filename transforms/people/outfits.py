@@ -1,5 +1,6 @@
 """Links face tracks that show one person in one set of clothes, which is how a viewer follows them across cuts."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,17 +10,17 @@ from gift.transforms.people.agglomerate import agglomerate
 from gift.transforms.people.faces import Face, in_view_together, pairs_within
 from gift.transforms.people.places import centre
 
-# Log odds, by logistic regression on pairs of tracks.
-_BY_BUST, _EVEN_BUST, _EVEN_FROM_AFAR = 20.0, 0.68, 0.68
+# Log odds. The slopes are from logistic regression on pairs of tracks in the tuning scenes.
+_BY_BUST, _EVEN_BUST = 20.0, 0.68
 _BY_COLOURS, _EVEN_COLOURS = 7.6, 0.75
 _WHERE_THE_LAST_ONE_WAS = 3.0
 _IN_THE_REVERSE_SHOT = -1.0
+_BY_CAST, _SMALL_CAST = 0.6, 6
 _EARLY_MARGIN = 1.0
 _SECONDS_OUT_OF_SIGHT = 5.0
 _SECONDS_AT_A_CUT = 0.3
 _SAME_PLACE = 1.0  # Face widths.
 _ENOUGH_SECONDS, _ENOUGH_PIXELS = 2.0, 64
-_DISTANT_PIXELS = 36
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,7 @@ class Outfit:
     weight: float
     head: np.ndarray
     bust: np.ndarray
-    from_afar: np.ndarray
     figure: np.ndarray
-    distant_weight: float
     colour_weight: float
     colours: np.ndarray
 
@@ -42,9 +41,7 @@ class Outfit:
             self.weight + other.weight,
             self.head + other.head,
             self.bust + other.bust,
-            self.from_afar + other.from_afar,
             self.figure + other.figure,
-            self.distant_weight + other.distant_weight,
             self.colour_weight + other.colour_weight,
             self.colours + other.colours,
         )
@@ -63,19 +60,25 @@ def link_outfits(faces: Sequence[Face], leniency: float) -> list[Outfit]:
                 best[at], worst[at] = max(best[at], tie), min(worst[at], tie)
         return outfit_odds(rows, columns) + best + worst + leniency
 
+    return agglomerate(lone_outfits(faces), scores, Outfit.joined, _EARLY_MARGIN)
+
+
+def lone_outfits(faces: Sequence[Face]) -> list[Outfit]:
     bins = max((len(face.look.colours) // 2 for face in faces), default=0)
-    return agglomerate([_lone(at, face, bins) for at, face in enumerate(faces)], scores, Outfit.joined, _EARLY_MARGIN)
+    return [_lone(at, face, bins) for at, face in enumerate(faces)]
+
+
+def odds_of_a_return(faces: Sequence[Face]) -> float:
+    """The more outfits a source has, the likelier it is that two look alike by chance."""
+    return -_BY_CAST * math.log(max(1, len(link_outfits(faces, -_EARLY_MARGIN)) / _SMALL_CAST))
 
 
 def outfit_odds(rows: Sequence[Outfit], columns: Sequence[Outfit]) -> np.ndarray:
     busts = [np.array([outfit.bust / outfit.weight for outfit in side]) for side in (rows, columns)]
-    blurred = [np.array([outfit.from_afar / outfit.weight for outfit in side]) for side in (rows, columns)]
-    distant = np.maximum.outer(*([outfit.distant_weight / outfit.weight for outfit in side] for side in (rows, columns)))
-    sharply, roughly = busts[0] @ busts[1].T - _EVEN_BUST, blurred[0] @ blurred[1].T - _EVEN_FROM_AFAR
     colours = [np.array([o.colours / (o.colour_weight or 1) for o in side]) for side in (rows, columns)]
     are_known = np.outer(*([outfit.colour_weight > 0 for outfit in side] for side in (rows, columns)))
     by_colours = _BY_COLOURS * (colours[0] @ colours[1].T - _EVEN_COLOURS) * are_known
-    return _BY_BUST * (sharply + distant * np.maximum(roughly - sharply, 0)) + by_colours
+    return _BY_BUST * (busts[0] @ busts[1].T - _EVEN_BUST) + by_colours
 
 
 def _lone(at: int, face: Face, bins: int) -> Outfit:
@@ -90,9 +93,7 @@ def _lone(at: int, face: Face, bins: int) -> Outfit:
         weight=weight,
         head=weighted(look.head),
         bust=weighted(look.bust),
-        from_afar=weighted(look.from_afar),
         figure=weighted(look.figure),
-        distant_weight=weight if look.face_pixels < _DISTANT_PIXELS else 0.0,
         colour_weight=weight if look.colours else 0.0,
         colours=weighted(look.colours) if look.colours else np.zeros(bins, np.float32),
     )

@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from gift.transforms.people.faces import Face, in_view_together
-from gift.transforms.people.outfits import link_outfits, outfit_odds
+from gift.transforms.people.outfits import link_outfits, lone_outfits, outfit_odds
 
 _ALIKE = 2.0  # Log odds.
 _MOST_SHARE_SHOWN_TWICE = 0.35  # Two who dress alike and are often seen together are two people.
 
 
 def without_screens(faces: Sequence[Face], leniency: float) -> list[Face]:
-    """Of each such pair, the one that is seen for longer stays."""
+    """Of each such pair, the one that looks like the rest of that person stays."""
     outfits = link_outfits(faces, leniency)
     outfit_of = {face: at for at, outfit in enumerate(outfits) for face in outfit.faces}
-    pairs = defaultdict(list)
+    alone, pairs = lone_outfits(faces), defaultdict(list)
     for one, other in in_view_together(faces):
-        pairs[frozenset([outfit_of[one], outfit_of[other]])].append((faces[one], faces[other]))
+        pairs[frozenset([outfit_of[one], outfit_of[other]])].append((one, other))
     pictures = set()
-    for (one, other), together in pairs.items():
-        seen = sum(faces[face].span.seconds for face in outfits[one].faces | outfits[other].faces)
-        twice = sum(first.span.overlap(second.span) for first, second in together)
-        is_alike = outfit_odds([outfits[one]], [outfits[other]]).item() > _ALIKE
-        if is_alike and twice < _MOST_SHARE_SHOWN_TWICE * (seen - twice):
-            pictures |= {min(pair, key=lambda face: face.span.seconds) for pair in together}
-    return [face for face in faces if face not in pictures]
+    for both, together in pairs.items():
+        seen = sum(faces[face].span.seconds for outfit in both for face in outfits[outfit].faces)
+        twice = sum(faces[one].span.overlap(faces[other].span) for one, other in together)
+        if twice < _MOST_SHARE_SHOWN_TWICE * (seen - twice):
+            alike = [pair for pair in together if outfit_odds([alone[pair[0]]], [alone[pair[1]]]).item() > _ALIKE]
+            pictures |= {min(pair, key=lambda face: outfits[outfit_of[face]].weight) for pair in alike}
+    return [face for at, face in enumerate(faces) if at not in pictures]

@@ -15,7 +15,7 @@ from gift.transforms.people.faces import Face
 from gift.transforms.people.identities import Identities, link_identities
 from gift.transforms.people.lips import synchronies
 from gift.transforms.people.observed import Observed
-from gift.transforms.people.outfits import link_outfits
+from gift.transforms.people.outfits import link_outfits, odds_of_a_return
 from gift.transforms.people.screens import without_screens
 from gift.transforms.people.thresholds import Thresholds
 from gift.transforms.people.ties import Ties
@@ -56,6 +56,7 @@ class _Lips(NamedTuple):
 
 def source_scene(clips: Sequence[Observed], thresholds: Thresholds) -> SourceScene:
     faces = [face for clip in clips for face in clip.faces if face.look.is_alive]
+    thresholds = thresholds._replace(leniency=thresholds.leniency + odds_of_a_return(faces))
     faces = without_screens(faces, thresholds.leniency)
     pieces, ties = _all_pieces(clips)
     lips = _all_lips(clips, faces)
@@ -66,11 +67,7 @@ def source_scene(clips: Sequence[Observed], thresholds: Thresholds) -> SourceSce
     in_view = [[faces[face].span for face in own] for own in people.faces]
     owners = owners_of(voices, pieces, in_view, thresholds.confidence, thresholds.speaker_distance)
     names = _numbered(in_view, voices, owners, pieces)
-    said: list[Speech] = []
-    for at, piece in enumerate(pieces):
-        home = next(number for number, voice in enumerate(voices) if at in voice.pieces)
-        owner = owners[home] if linker.chances(at, voices)[home] >= thresholds.confidence else None
-        said.append(Speech(Span(piece.start, piece.end), f"speaker {home + 1}", names[owner] if owner else None))
+    said = _speech(pieces, linker, voices, [names[owner] if owner else None for owner in owners], thresholds)
     counts = [0, *itertools.accumulate(len(clip.heard.pieces) for clip in clips)]
     worded = [
         with_words(said[a:b], clip.transcript.words)
@@ -92,6 +89,24 @@ def with_words(speech: Sequence[Speech], words: Sequence[Word]) -> tuple[list[Sp
             own[home].append(word)
         given.append(word)
     return [piece._replace(words=said) for piece, said in zip(speech, own, strict=True)], given
+
+
+def _speech(
+    pieces: Sequence[VoicePiece],
+    linker: VoiceLinker,
+    voices: Sequence[Voice],
+    people: list[str | None],
+    thresholds: Thresholds,
+) -> list[Speech]:
+    """`people` has each voice's owner. Two voices of one person are named as one."""
+    firsts = [people.index(person) if person else at for at, person in enumerate(people)]
+    speakers = {first: f"speaker {number}" for number, first in enumerate(sorted(set(firsts)), 1)}
+    homes = {piece: firsts[at] for at, voice in enumerate(voices) for piece in voice.pieces}
+    said = []
+    for at, piece in enumerate(pieces):
+        is_sure = linker.chances(at, voices)[np.equal(firsts, homes[at])].sum() >= thresholds.confidence
+        said.append(Speech(Span(piece.start, piece.end), speakers[homes[at]], people[homes[at]] if is_sure else None))
+    return said
 
 
 def _all_pieces(clips: Sequence[Observed]) -> tuple[list[VoicePiece], Ties]:

@@ -1,4 +1,4 @@
-"""The people stage. It sees all the clips of a source at once, and never two sources: it links, and recognises nobody."""
+"""The people stage. It sees all the clips of one source, and never two sources: it links, and recognises nobody."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

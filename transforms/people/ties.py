@@ -1,4 +1,4 @@
-"""What says that two pieces close in time are one voice, apart from their timbre: the segmentation, and users' marks."""
+"""Whether two pieces close in time are one voice, by the segmentation and by users' marks."""
 
 import itertools
 from collections import Counter

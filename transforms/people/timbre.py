@@ -9,8 +9,8 @@ from gift.transforms.elements import VoicePiece
 
 # In cosine distance: how far a piece's vector strays from its voice's, always and for want of length.
 _NOISE, _NOISE_OF_A_SECOND, _MOST_NOISE = 0.05, 0.14, 0.2
-_SHARE_BETWEEN_VOICES = 0.25  # Of the distance between two pieces. The rest is their noise.
-_VOICES_APART, _LEAST_SPREAD, _SPREAD_OF_NOISE = 0.14, 0.025, 0.17
+_SHARE_BETWEEN_VOICES = 0.225  # Of the distance between two pieces. The rest is their noise.
+_VOICES_APART, _LEAST_SPREAD, _SPREAD_OF_NOISE = 0.14, 0.02, 0.17
 _SURE = 5.0
 _NO_WEIGHT = 1e-6
 

@@ -14,7 +14,7 @@ from gift.transforms.people.timbre import Timbre, timbre_odds, timbres_of
 # Log odds.
 _MOST_BY_NEIGHBOURS = 3.0
 _MOST_BY_MOVEMENT = 3.0  # A dubbed mouth moves too.
-_ONE_VOICE_BEFOREHAND = 0.3
+_ONE_VOICE_BEFOREHAND = 0.8
 _EARLY_MARGIN = 1.0
 _TRUST_IN_FACES = 0.99
 _ROUNDS = 2

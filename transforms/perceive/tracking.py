@@ -15,6 +15,7 @@ _SECONDS_BY_TILE_SHARE = {0.4: 1.2, 0.2: 4.8}
 _SMALLEST_TILE_PIXELS = 150  # A smaller one shows the detector nothing more.
 
 _SAME_FACE_DISTANCE, _MESH_DRIFT, _ONE_PLACE = 0.7, 0.3, 0.35  # In face widths.
+_REACH_WITHOUT_MESH = 1.3
 _MOST_SHRINKING, _MOST_GROWTH = 0.55, 1.8
 _SMALLEST_FACE_PIXELS = 12
 _MOST_FACES = 30  # At once.
@@ -105,7 +106,7 @@ class _ShotTracker:
         motion = face_motion(previous, picture, track.regions[-1])
         region = moved(track.regions[-1], motion)
         landmarks = self._models.landmarks(picture, region) if track.shapes[-1] else None
-        if found is not None and (detection := self._claim(region, found, picture)):
+        if found is not None and (detection := self._claim(region, found, picture, is_meshed=landmarks is not None)):
             region, score = detection
             track.scores.append(score)
             track.detected_at = time
@@ -114,17 +115,20 @@ class _ShotTracker:
         track.add(time, picture, region if landmarks is None else region_of(landmarks), landmarks, motion)
 
     def _claim(
-        self, expected: Region, found: list[tuple[Region, float]], picture: np.ndarray
+        self, expected: Region, found: list[tuple[Region, float]], picture: np.ndarray, *, is_meshed: bool
     ) -> tuple[Region, float] | None:
         near = [detection for detection in found if _is_same_face(expected, detection[0])]
+        if not near and not is_meshed:  # Motion alone falls behind a head that turns quickly.
+            free = [(face, score) for face, score in found if not _is_taken(face, self._live, _SAME_FACE_DISTANCE)]
+            near = [(face, score) for face, score in free if _is_same_face(expected, face, _REACH_WITHOUT_MESH)]
         best = min(near, key=lambda detection: expected.distance(detection[0]), default=None)
         if best:
             found.remove(best)
         if best is None or best[1] < _SCORE_IF_SELDOM_MESHED:
-            looks = [look for look in (best, self._models.detect_near(picture, expected)) if look]
-            fitting = [look for look in looks if _is_same_face(expected, look[0])]
-            best = max(fitting, key=lambda look: look[1], default=None)
-        return best if best and best[1] >= _SCORE_TO_GO_ON else None
+            closer = self._models.detect_near(picture, expected)
+            if closer and _is_same_face(expected, closer[0]) and (best is None or closer[1] > best[1]):
+                best = closer
+        return best if best and best[1] >= (_SCORE_TO_GO_ON if is_meshed else _SCORE_TO_BEGIN) else None
 
     def _fresh_mesh(self, picture: np.ndarray, detected: Region) -> np.ndarray | None:
         rough = self._models.landmarks(picture, detected)
@@ -135,8 +139,8 @@ def _is_taken(region: Region, tracks: Iterable[FaceTrack], distance: float) -> b
     return any(track.regions[-1].distance(region) < distance for track in tracks)
 
 
-def _is_same_face(before: Region, now: Region) -> bool:
-    return before.distance(now) < _SAME_FACE_DISTANCE and _MOST_SHRINKING < now.size / before.size < _MOST_GROWTH
+def _is_same_face(before: Region, now: Region, reach: float = _SAME_FACE_DISTANCE) -> bool:
+    return before.distance(now) < reach and _MOST_SHRINKING < now.size / before.size < _MOST_GROWTH
 
 
 def _is_surely_a_face(track: FaceTrack, detector_runs: int) -> bool:
