@@ -33,22 +33,39 @@ def owners_of(
 ) -> list[Owner | None]:
     """None is unsure. `in_view` has when each face is seen."""
     faces = _owning_faces(voices, confidence)
-    owned = [voice.timbre for voice, face in zip(voices, faces, strict=True) if face is not None]
     owners: list[Owner | None] = []
     for at, (voice, face) in enumerate(zip(voices, faces, strict=True)):
         spoken = [pieces[piece] for piece in voice.pieces]
+        nearby = [other for other, spans in enumerate(in_view) if _are_near(spans, spoken)]
         is_slight = not voice.given and sum(piece.seconds for piece in spoken) < _FEWEST_SECONDS_UNSEEN
+        if nearby:
+            is_unsure = is_slight or _may_be_seen(voice, nearby, faces) or _may_be_another(at, voices, faces, distance)
+        else:
+            is_unsure = is_slight and len(voices) > _FEW_VOICES
         if face is not None:
             owners.append(Owner(face=face))
-        elif not (nearby := [other for other, spans in enumerate(in_view) if _are_near(spans, spoken)]):
-            owners.append(None if is_slight and len(voices) > _FEW_VOICES else Owner(unseen_voice=at))
         else:
-            fits = voice.fit_to_faces
-            could_be_seen = any(fits[other] > (_SEEN_TALKING if other in faces else _SEEN_SILENT) for other in nearby)
-            could_be_owned = bool(owned) and timbre_odds([voice.timbre], owned, distance).max() > _SOUNDS_LIKE_ANOTHER
-            is_unsure = could_be_seen or is_slight or (could_be_owned and not voice.given)
             owners.append(None if is_unsure else Owner(unseen_voice=at))
     return owners
+
+
+def _may_be_seen(voice: Voice, nearby: Sequence[int], taken: Sequence[int | None]) -> bool:
+    """A face without a voice must be seen silent to be ruled out. One with a voice need only not be seen talking."""
+    fits = voice.fit_to_faces
+    return any(fits[face] > (_SEEN_TALKING if face in taken else _SEEN_SILENT) for face in nearby)
+
+
+def _may_be_another(at: int, voices: Sequence[Voice], faces: Sequence[int | None], distance: float) -> bool:
+    own = voices[at]
+    pairs = zip(voices, faces, strict=True)
+    known = [voice.timbre for voice, face in pairs if face is not None or voice.timbre.weight > own.timbre.weight]
+    return bool(known) and not own.given and timbre_odds([own.timbre], known, distance).max() > _SOUNDS_LIKE_ANOTHER
+
+
+def lead(fits: np.ndarray) -> float:
+    """By how much the best face's log odds are ahead of the next one's, and of "none of them"."""
+    runner_up, best = np.sort([0, 0, *fits])[-2:]
+    return float(best - runner_up)
 
 
 def _owning_faces(voices: Sequence[Voice], confidence: float) -> list[int | None]:
@@ -64,9 +81,9 @@ def _owning_faces(voices: Sequence[Voice], confidence: float) -> list[int | None
         faces[surest] = int(face)
         fits[surest] = fits[:, face] = -np.inf
     for at, voice in enumerate(voices):  # A shout or a whisper can sound like a second voice.
-        if faces[at] is None and not voice.given and voice.timbre.weight > 0 and voice.owners.size:
-            runner_up, best = np.sort([0, *voice.fit_to_faces])[-2:]
-            faces[at] = int(voice.fit_to_faces.argmax()) if best - runner_up >= _BEYOND_DOUBT else None
+        is_heard_alone = voice.timbre.weight > 0 and not voice.given
+        if faces[at] is None and is_heard_alone and lead(voice.fit_to_faces) >= _BEYOND_DOUBT:
+            faces[at] = int(voice.fit_to_faces.argmax())
     return faces
 
 

@@ -12,7 +12,7 @@ from gift.transforms.people.outfits import Outfit, outfit_odds
 from gift.transforms.people.timbre import Timbre, timbre_odds
 
 # Log odds. The slopes are from logistic regression on pairs of tracks in the long tuning source.
-_BY_HEAD, _BY_FIGURE, _BIAS = 31.0, 13.0, -35.5
+_BY_HEAD, _BY_FIGURE, _BIAS = 31.0, 13.0, -34.8
 _IN_ONE_SCENE = -3.0  # Nobody changes clothes within a scene, and its light makes all heads alike.
 _NOBODY_NEW = 1.0  # What is left over once the likest are joined is more often someone known than a newcomer.
 _MOST_BY_VOICE = 0.8

@@ -11,17 +11,21 @@ _MOST_SHARE_SHOWN_TWICE = 0.35  # Two who dress alike and are often seen togethe
 
 
 def without_screens(faces: Sequence[Face], leniency: float) -> list[Face]:
-    """Of each such pair, the one that looks like the rest of that person stays."""
+    """Of each such pair, the one that is seen for longer stays."""
     outfits = link_outfits(faces, leniency)
     outfit_of = {face: at for at, outfit in enumerate(outfits) for face in outfit.faces}
     alone, pairs = lone_outfits(faces), defaultdict(list)
     for one, other in in_view_together(faces):
         pairs[frozenset([outfit_of[one], outfit_of[other]])].append((one, other))
+
+    def standing(face: int) -> tuple[int, float]:
+        return round(faces[face].span.seconds), outfits[outfit_of[face]].weight
+
     pictures = set()
     for both, together in pairs.items():
         seen = sum(faces[face].span.seconds for outfit in both for face in outfits[outfit].faces)
         twice = sum(faces[one].span.overlap(faces[other].span) for one, other in together)
         if twice < _MOST_SHARE_SHOWN_TWICE * (seen - twice):
             alike = [pair for pair in together if outfit_odds([alone[pair[0]]], [alone[pair[1]]]).item() > _ALIKE]
-            pictures |= {min(pair, key=lambda face: outfits[outfit_of[face]].weight) for pair in alike}
+            pictures |= {min(pair, key=standing) for pair in alike}
     return [face for at, face in enumerate(faces) if at not in pictures]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gift.schemas.types import Span, Turn, Word
 from gift.transforms.elements import VoicePiece
-from gift.transforms.people.attribution import Owner, owners_of
+from gift.transforms.people.attribution import Owner, lead, owners_of
 from gift.transforms.people.dialogue import Speech, turns_of
 from gift.transforms.people.faces import Face
 from gift.transforms.people.identities import Identities, link_identities
@@ -134,9 +134,8 @@ def _identities(faces: Sequence[Face], pieces: Sequence[VoicePiece], lips: _Lips
     timbres = timbres_of(pieces)
     seen_saying = [timbres[0] * 0 if timbres else Timbre(0, np.zeros(0))] * len(outfits)
     fits = lips.by_group([sorted(outfit.faces) for outfit in outfits], len(pieces)).sum(0)
-    for timbre, fit in zip(timbres if outfits else [], fits, strict=False):
-        runner_up, best = np.sort([0, *fit])[-2:]
-        if best - runner_up >= _PLAINLY_SPEAKING:
+    for timbre, fit in zip(timbres, fits, strict=True):
+        if lead(fit) >= _PLAINLY_SPEAKING:
             seen_saying[fit.argmax()] += timbre
     return link_identities(faces, outfits, seen_saying, thresholds.leniency, thresholds.speaker_distance)
 
