@@ -213,7 +213,7 @@ class FaceSeries(Struct, frozen=True):
     mouth_width: list[float]
     jaw_drop: list[float]
     deformation: list[float]
-    shift: list[float] = []
+    shift: list[float]
 
 
 class Tracked(Perceived, frozen=True):

@@ -10,7 +10,7 @@ from gift.transforms.people.timbre import timbre_odds
 from gift.transforms.people.voices import Voice
 
 # Log odds.
-_SEEN_SILENT, _SEEN_TALKING, _BEYOND_DOUBT = -1.5, 1.0, 4.0
+_SEEN_SILENT, _SEEN_TALKING, _BEYOND_DOUBT = -1.5, 1.0, 3.0
 _SOUNDS_LIKE_ANOTHER = -1.5
 _NEARBY_SECONDS = 30
 _FEWEST_SECONDS_UNSEEN = 1.5

@@ -36,7 +36,7 @@ def is_flat_picture(series: FaceSeries) -> bool:
     """A living face now and then blinks or shifts within itself. A picture has only the camera's motion and noise."""
     if len(series.times) < _FEWEST_FRAMES:
         return False
-    own = np.maximum(np.array(series.deformation) - _SLIP_OF_MOTION * np.array(series.shift or 0), 0)
+    own = np.maximum(np.array(series.deformation) - _SLIP_OF_MOTION * np.array(series.shift), 0)
     measured = own[np.isfinite(own)]
     if len(measured) < _FEWEST_FRAMES / 2:  # A video with few frames: either it changes at all, or it does not.
         return bool(measured.max(initial=0) < 2 * _LEAST_STIRRING)

@@ -13,7 +13,7 @@ from gift.transforms.people.timbre import Timbre, timbre_odds, timbres_of
 
 # Log odds.
 _MOST_BY_NEIGHBOURS = 3.0
-_MOST_BY_MOVEMENT = 3.0  # A dubbed mouth moves too.
+_MOST_BY_MOVEMENT = 2.0  # A dubbed mouth moves too.
 _ONE_VOICE_BEFOREHAND = 0.8
 _EARLY_MARGIN = 1.0
 _TRUST_IN_FACES = 0.99
