@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.servers import GCS, S3, in_use
-from tests.shared_data import FORMATS, MEDIA
+from tests.shared_data import FAULTS, FORMATS, MEDIA
 from tests.synthetic.datasets import synthetic_dataset
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -21,6 +21,11 @@ def _shared(folder):
 @pytest.fixture(scope="session")
 def media():
     return _shared(MEDIA)
+
+
+@pytest.fixture(scope="session")
+def faults():
+    return _shared(FAULTS)
 
 
 @pytest.fixture(scope="session")

@@ -70,6 +70,11 @@ def clips_of(path, folder, *stages, annotations=(), **overrides):
     store, settings = Store(str(folder / "work")), resolve(Settings(), None, overrides)
     identity = identify(str(path), store, settings.ingest)
     source = Source(source_id=identity.source_id, uri=str(path), probe=identity.probe, annotations=list(annotations))
+    return clips_after(source, store, *stages, **overrides)
+
+
+def clips_after(source, store, *stages, **overrides):
+    settings = resolve(Settings(), None, overrides)
     refs = decode_source(source, store, settings.decode, settings.ingest)[0]
     for stage in stages:
         refs = list(run_stage(CachedStage(stage, store), refs))

@@ -22,7 +22,7 @@ def test_a_folder_in_a_bucket_is_named_plainly_or_by_a_pattern(bucket):
     for uri in uris:
         storage.write(uri, b"x")
     assert [item.uri for item in list_files(f"{bucket.root}/many [1]")] == uris
-    assert [item.uri for item in list_files(f"{bucket.root}/many*/1?.mp4")] == uris[10:]
+    assert [item.uri for item in list_files(f"{bucket.root}/many*/1?.mp4") if not item.is_companion] == uris[10:]
 
 
 def test_a_dataset_in_a_bucket_is_the_same_as_on_disk(s3, tmp_path):

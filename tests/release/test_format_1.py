@@ -87,6 +87,28 @@ def test_a_format_1_work_folder_goes_on_and_its_decisions_follow_a_mended_questi
     assert_reviewed(work_folder / "out", "When do they all leave?")
 
 
+@pytest.mark.models
+def test_format_1_decisions_follow_their_records_into_clips_that_are_cut_elsewhere(tmp_path):
+    folder = shutil.copytree(FORMAT_1.with_name("format-1-long"), tmp_path / "data")
+    out, old = folder / "out", gift.Dataset(folder / "out")
+
+    def about(dataset):
+        """By id: the task, and the line that it asks about."""
+        quotes = {item.id: item.quote for clip in dataset.clips() for item in clip.evidence}
+        return {r.id: (r.task, quotes[r.evidence_ids[0]]) for r in (*dataset.records(), *dataset.rejected())}
+
+    decided = {about(old)[name]: decision.verdict for name, decision in Ledger(out).decisions.items()}
+    old_clips = {clip.clip_id for clip in old.clips()}
+    (config := folder / "settings.yaml").write_text(json.dumps(old.manifest.settings))
+    every_question = {"questions.per_task": 10}  # A limit would draw other questions from the new clips.
+    summary = gift.build(folder / "videos", out, config=config, settings=every_question, progress=False)
+    new = gift.Dataset(out)
+    assert new.count("clips") == 2 and not old_clips & {clip.clip_id for clip in new.clips()}
+    assert {about(new)[r.id]: r.review.verdict for r in (*new.records(), *new.rejected()) if r.review} == decided
+    assert "They apologise, and call it sad." in {record.response for record in new.records()}
+    assert summary.decisions == {"applied": 4, "followed": 4, "unplaced": 0}
+
+
 def test_format_1_decisions_are_applied_without_the_videos(work_folder):
     shutil.rmtree(work_folder / "videos")
     assert gift_json("shard", "--out", work_folder / "out")["decisions"]["applied"] == 3
