@@ -1,6 +1,7 @@
-"""Time and peak memory of the `people` stage on a 60-minute source against a 6-minute one.
+"""Time and peak memory of a build as far as `people`, on a 60-minute source against a 6-minute one.
 
-`python -m benchmarks.people.length [GIFT OPTIONS]`. The words come from subtitles, so that Whisper does not dominate.
+`python -m benchmarks.people.length [GIFT OPTIONS]`. It keeps the work on each clip small, so that any growth
+with the length shows: the picture is 320 pixels wide, and the words come from subtitles.
 """
 
 import itertools
@@ -20,7 +21,10 @@ from benchmarks.shared import print_table, scratch
 def looped(minutes: int) -> Path:
     video = scratch("people/length") / f"{minutes}.mp4"
     source = sitcoms.mustard_show("FRIENDS", LONG_SECONDS).path
-    footage.ffmpeg("-stream_loop", -1, "-i", source, "-t", 60 * minutes, "-c:v", "copy", "-c:a", "aac", video)
+    small = video.with_name("once.mp4")
+    if not small.exists():
+        footage.ffmpeg("-i", source, "-vf", "fps=12,scale=320:-2", "-preset", "veryfast", "-c:a", "aac", small)
+    footage.ffmpeg("-stream_loop", -1, "-i", small, "-t", 60 * minutes, "-c", "copy", video)
     subtitles, start = pysubs2.SSAFile(), 0.0
     for shot, text in itertools.cycle(sitcoms.mustard_lines("FRIENDS", LONG_SECONDS)):
         end = start + shot.sound.seconds
@@ -32,29 +36,22 @@ def looped(minutes: int) -> Path:
     return video
 
 
-def measure(minutes: int) -> dict[str, tuple[float, float]]:
-    """(peak GB, seconds) of the stages before `people`, and then of that stage with their results cached."""
+def measure(minutes: int) -> dict[str, float]:
     video, out = looped(minutes), scratch("people/length") / "out"
     shutil.rmtree(out, ignore_errors=True)
-    build = [sys.executable, "-m", "gift", "build", video, "--out", out, *sys.argv[1:]]
-    return {stage: peak_of([*build, "--until", stage]) for stage in ("transcribe", "people")}
+    settings = ["--set", "decode.frames=2", "--set", "transcribe.language=en", *sys.argv[1:]]
+    build = [sys.executable, "-m", "gift", "build", video, "--out", out, "--until", "people", *settings]
+    peak, seconds = peak_of(build)
+    # Another setting runs the one stage that sees a whole source, and no other.
+    linking_peak, linking_seconds = peak_of([*build, "--set", "people.confidence=0.81"])
+    return {
+        "s": seconds,
+        "peak GB": peak,
+        "`people` alone, s": linking_seconds,
+        "`people` alone, peak GB": linking_peak,
+    }
 
 
 if __name__ == "__main__":
-    measure(1)  # Models are fetched and converted here, off the clock.
     short, long = measure(6), measure(60)
-    rows = []
-    for stage in short:
-        (short_gb, short_seconds), (long_gb, long_seconds) = short[stage], long[stage]
-        rows.append(
-            {
-                "on to": stage,
-                "6 min, s": round(short_seconds),
-                "60 min, s": round(long_seconds),
-                "time ratio": long_seconds / short_seconds,
-                "6 min, peak GB": short_gb,
-                "60 min, peak GB": long_gb,
-                "memory ratio": long_gb / short_gb,
-            }
-        )
-    print_table(rows)
+    print_table([{"": key, "6 min": short[key], "60 min": long[key], "ratio": long[key] / short[key]} for key in short])
