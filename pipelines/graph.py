@@ -18,6 +18,7 @@ from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.engine.store import Store
 from gift.transforms.engine.transform import Outputs, apply_overlapped, apply_stage
 from gift.transforms.ingest.stage import ingest
+from gift.transforms.questions.stage import Questions
 from gift.transforms.select.stage import Select
 from gift.transforms.shard.outcome import Outcome, add_outcomes
 from gift.transforms.shard.stage import WriteShards
@@ -44,6 +45,8 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
     if until != "ingest":
         steps.append(_decode(sources, settings, wiring))
     for cached in stages:
+        if cached.stage.name == Questions.name:
+            cached = CachedStage(Questions(settings.questions, wiring.decisions), store)
         hints = {"accelerator": wiring.gpu} if wiring.gpu and cached.stage.backend else {}
         steps.append(apply_stage(steps[-1].elements, cached, wiring.shuffler, settings.resources, **hints))
     if until == "shard":

@@ -25,7 +25,7 @@ _COLUMNS, _FRAME_WIDTH, _FRAMES_A_SHEET = 4, 400, 16
 
 
 def references(dataset: Path) -> Iterator[tuple[Clip, Truth, list[tuple[str, str]]]]:
-    """(id, reference) of each face of the held-out conversations, as records name it; in an order that tells nothing."""
+    """(id, reference) of each face in the held-out scenes, as records name it, in an order that tells nothing."""
     truths = {path.name: truth for path, truth in sets.HELD_OUT["talk"]()}
     for clip in sorted(gift.Dataset(dataset).clips(), key=lambda clip: clip.clip_id):
         if truth := truths.get(Path(clip.source_uri).name):

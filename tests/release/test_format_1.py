@@ -100,8 +100,7 @@ def test_format_1_decisions_follow_their_records_into_clips_that_are_cut_elsewhe
     decided = {about(old)[name]: decision.verdict for name, decision in Ledger(out).decisions.items()}
     old_clips = {clip.clip_id for clip in old.clips()}
     (config := folder / "settings.yaml").write_text(json.dumps(old.manifest.settings))
-    every_question = {"questions.per_task": 10}  # A limit would draw other questions from the new clips.
-    summary = gift.build(folder / "videos", out, config=config, settings=every_question, progress=False)
+    summary = gift.build(folder / "videos", out, config=config, progress=False)
     new = gift.Dataset(out)
     assert new.count("clips") == 2 and not old_clips & {clip.clip_id for clip in new.clips()}
     assert {about(new)[r.id]: r.review.verdict for r in (*new.records(), *new.rejected()) if r.review} == decided

@@ -41,7 +41,7 @@ def subject_of(record: Record, evidence: Mapping[str, Evidence]) -> Subject:
         answer=record.answer,
         label=record.label,
         writer=record.provenance.writer,
-        evidence=[_cited(item) for item in cited],
+        evidence=[as_cited(item) for item in cited],
         answer_box=next((item.box for item in cited if item.box and item.place and item.place == record.label), []),
     )
 
@@ -55,7 +55,7 @@ def likeness(one: Subject, other: Subject) -> float:
     elif one.task in _ABOUT_THE_WHOLE_CLIP:
         score = _clip_likeness(one, other)
     else:
-        score = _evidence_likeness(one.evidence, other.evidence)
+        score = evidence_likeness(one.evidence, other.evidence)
     if not score:
         return 0.0
     wording = _text_likeness(one.instruction, other.instruction) + _text_likeness(one.answer, other.answer)
@@ -81,7 +81,7 @@ def _have_one_label(one: Subject, other: Subject) -> bool:
     return one.label == other.label
 
 
-def _cited(item: Evidence) -> Cited:
+def as_cited(item: Evidence) -> Cited:
     return Cited(
         item.start, item.end, modality=item.modality, cue=item.cue, label=item.label, box=item.box, quote=item.quote
     )
@@ -104,7 +104,7 @@ def _clip_likeness(one: Subject, other: Subject) -> float:
     return time if time >= _SAME_CLIP and is_same_form else 0.0
 
 
-def _evidence_likeness(one: Sequence[Cited], other: Sequence[Cited]) -> float:
+def evidence_likeness(one: Sequence[Cited], other: Sequence[Cited]) -> float:
     """A question that gift made is known by what it cites."""
     if not (one and other):
         return 0.0

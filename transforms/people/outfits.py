@@ -76,7 +76,7 @@ def odds_of_a_return(faces: Sequence[Face]) -> float:
 def outfit_odds(rows: Sequence[Outfit], columns: Sequence[Outfit]) -> np.ndarray:
     busts = [np.array([outfit.bust / outfit.weight for outfit in side]) for side in (rows, columns)]
     colours = [np.array([o.colours / (o.colour_weight or 1) for o in side]) for side in (rows, columns)]
-    are_known = np.outer(*([outfit.colour_weight > 0 for outfit in side] for side in (rows, columns)))
+    are_known = np.outer([row.colour_weight > 0 for row in rows], [column.colour_weight > 0 for column in columns])
     by_colours = _BY_COLOURS * (colours[0] @ colours[1].T - _EVEN_COLOURS) * are_known
     return _BY_BUST * (busts[0] @ busts[1].T - _EVEN_BUST) + by_colours
 

@@ -1,17 +1,19 @@
 """The questions stage. A new kind of question is a Task, and a function that is listed here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from gift.runtime.hashing import fraction
 from gift.schemas.labels import AnswerLabel, Emotion
+from gift.schemas.reviews import Decision, Subject
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Annotation, Asked, Question
+from gift.transforms.elements import Annotation, Asked, ClipSpan, Question
 from gift.transforms.engine.stage import Stage
 from gift.transforms.questions import reactions, sampler_sets, traits
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.imported import imported_question
 from gift.transforms.questions.joint import comparing, responding, speaking
+from gift.transforms.questions.reviewed import approved_in, asked_again
 from gift.transforms.settings import QuestionSettings
 
 _Asker = Callable[[Facts], Iterable[Question]]
@@ -44,16 +46,25 @@ _FLAT_LABELS = (Emotion.NEUTRAL, AnswerLabel.AGREE, AnswerLabel.NOT_SHOWN)
 _MOST_OF_ONE_ANSWER, _MOST_OF_A_FLAT_ANSWER = 2, 1
 
 
-def ask(facts: Facts, annotations: Sequence[Annotation], settings: QuestionSettings, *, is_cut: bool) -> list[Question]:
+def ask(
+    facts: Facts,
+    annotations: Sequence[Annotation],
+    settings: QuestionSettings,
+    *,
+    is_cut: bool,
+    approved: Sequence[Subject] = (),
+) -> list[Question]:
     """A span that only an annotation asked for overlaps the source's own clips, so it gets that annotation alone."""
     questions = [question for annotation in annotations if (question := imported_question(facts, annotation))]
     labelled = {item.id for item in facts.evidence if item.labelled_by == "corpus"}
+    evidence = {item.id: item for item in facts.evidence}
     video_only = _VIDEO_ONLY if facts.media == "video" else []
     for asker in (*_TRAITS, *video_only, reactions.moments):
         made = list(asker(facts))
         questions += [q for q in made if q.kind == "traits" and q.evidence_ids[0] in labelled]
         if settings.made and is_cut:
             questions += _varied([q for q in made if q not in questions], facts, settings.per_task)
+            questions += list(asked_again(approved, questions, made, evidence))
     return list({(q.kind, q.text, q.answer): q for q in questions}.values())
 
 
@@ -76,7 +87,14 @@ class Questions(Stage):
     needs = ("timeline", "perceive", "annotations", "is_cut")
     settings: QuestionSettings
 
+    def __init__(self, settings: QuestionSettings, decisions: Mapping[str, Sequence[Decision]] | None = None) -> None:
+        super().__init__(settings)
+        self._decisions = decisions or {}
+
+    def inputs(self, ref: ClipSpan) -> list[Subject]:
+        return approved_in(ref, self._decisions.get(ref.source_id, []))
+
     def run(self, clip: ClipView, models: None) -> Asked:
         ref = clip.ref
         facts = Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots)
-        return Asked(ask(facts, clip.annotations, self.settings, is_cut=clip.is_cut))
+        return Asked(ask(facts, clip.annotations, self.settings, is_cut=clip.is_cut, approved=self.inputs(ref)))
