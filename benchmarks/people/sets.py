@@ -23,6 +23,7 @@ _TUNING_VIDEOS = ("address-two-people", "conversation-portrait", "debate", "home
 
 
 def _held_out_talk() -> list[Scene]:
+    """Held out for the first measurement only: the faults that it showed were then mended on them."""
     return [labelled(video) for video in sorted((MEDIA / "talk").glob("*.mp4")) if video.stem not in _TUNING_TALK]
 
 

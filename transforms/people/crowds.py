@@ -19,6 +19,7 @@ _FACES_WORTH_A_LOOK = 2
 _FACES_IN_ANY_CROWD = 9
 _TINY_FACES_IN_A_CROWD, _TINY_HEIGHT = 4, 0.075
 _SHARE_OF_THE_SETTING = 0.6  # Of a clip. A small group that is watched for so long is what the clip is about.
+_SHARE_OF_A_BYSTANDER = 0.25
 _OF_THE_FOREGROUND = 0.35  # A face this much smaller than another is far behind it.
 _STANDS_OUT_OF_A_CROWD = 2.0  # Times the middling face.
 
@@ -56,3 +57,10 @@ def is_in_background(face: Face, clip_faces: Sequence[Face], crowds: Sequence[Sp
         return face.height < _STANDS_OUT_OF_A_CROWD * heights[len(heights) // 2]
     beside = [other.height for other in clip_faces if other.span.overlap(face.span) > face.span.seconds / 2]
     return face.height < _OF_THE_FOREGROUND * max(beside)
+
+
+def is_a_bystander(own: Sequence[Face], faces: Sequence[Face], source_seconds: float) -> bool:
+    """Only ever tiny, and seldom seen, in a source that shows others close up."""
+    largest = max(face.height for face in own)
+    is_seldom = sum(face.span.seconds for face in own) < _SHARE_OF_A_BYSTANDER * source_seconds
+    return largest < _TINY_HEIGHT and is_seldom and any(largest < _OF_THE_FOREGROUND * face.height for face in faces)

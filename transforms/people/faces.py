@@ -1,6 +1,7 @@
 """The face tracks of a source, as linking sees them."""
 
 import bisect
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ import numpy as np
 from gift.schemas.types import PREVIEW_RATE, Span, Timed
 from gift.transforms.elements import Look
 from gift.transforms.people.places import Box
+
+_SECONDS_AT_A_CUT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,4 +60,15 @@ def in_view_together(faces: Sequence[Face]) -> list[tuple[int, int]]:
         for one, other in pairs
         if (faces[one].clip, faces[one].shot) == (faces[other].clip, faces[other].shot)
         and faces[one].look.series.times[-1] >= faces[other].look.series.times[0]
+    ]
+
+
+def in_reverse_shots(faces: Sequence[Face]) -> list[tuple[int, int]]:
+    """Each is alone in its shot, and one follows the other at a cut."""
+    in_shot = Counter((face.clip, face.shot) for face in faces if face.span.seconds >= _SECONDS_AT_A_CUT * 2)
+    return [
+        (one, other)
+        for one, other in pairs_within([face.span for face in faces], _SECONDS_AT_A_CUT)
+        if (faces[one].clip, faces[one].shot + 1) == (faces[other].clip, faces[other].shot)
+        and all(in_shot[face.clip, face.shot] <= 1 for face in (faces[one], faces[other]))
     ]

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from gift.transforms.people.agglomerate import agglomerate
-from gift.transforms.people.faces import Face, in_view_together, pairs_within
-from gift.transforms.people.outfits import Outfit, outfit_odds
+from gift.transforms.people.faces import Face, in_reverse_shots, in_view_together, pairs_within
+from gift.transforms.people.outfits import IN_THE_REVERSE_SHOT, Outfit, outfit_odds
 from gift.transforms.people.timbre import Timbre, timbre_odds
 
 # Log odds. The slopes are from logistic regression on pairs of tracks in the long tuning source.
@@ -80,4 +80,5 @@ def _by_looks(faces: Sequence[Face], outfits: Sequence[Outfit]) -> tuple[np.ndar
     figures = np.array([outfit.figure / outfit.weight for outfit in outfits])
     in_one_scene = marked(list(pairs_within([face.span for face in faces], _SCENE_SECONDS)))
     by_head = _BY_HEAD * heads @ heads.T + _BY_FIGURE * figures @ figures.T + _BIAS + _IN_ONE_SCENE * in_one_scene
-    return np.maximum(outfit_odds(outfits, outfits) + _NOBODY_NEW, by_head), marked(in_view_together(faces))
+    by_outfit = outfit_odds(outfits, outfits) + _NOBODY_NEW + IN_THE_REVERSE_SHOT * marked(in_reverse_shots(faces))
+    return np.maximum(by_outfit, by_head), marked(in_view_together(faces))

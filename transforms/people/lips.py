@@ -27,7 +27,7 @@ _INDEPENDENCE = 0.4  # The measures and the frames repeat one another.
 _OPENING_AT_EVEN_ODDS, _JAW_AT_EVEN_ODDS = 0.0065, 0.0024
 _MOVEMENT_SLOPE = 2.5
 _IF_STILL, _IF_MOVING = -4.0, 1.2  # Listeners laugh and chew, but nobody talks with a still mouth.
-_PLAIN_FACE_PIXELS = 50
+_PLAIN_FACE_PIXELS, _PIXELS_FOR_LIPS = 50, 90  # In a smaller face, movement says less; and so does its timing.
 
 
 class LipPredictor(NamedTuple):
@@ -84,6 +84,7 @@ def fits(
     times, mouth = np.array(series.times), mouth_measures(series)
     is_fresh = np.isfinite(series.jaw_drop)  # A frame that stays on screen shows no stillness of the mouth.
     expected = [sound_measures(levels, times - start + offset) @ model.weights for offset in OFFSETS]
+    reachable = model.correlations * min(1, face_pixels / _PIXELS_FOR_LIPS)
     for at, piece in enumerate(pieces):
         during = frames_during(times, piece) & is_fresh
         if during.sum() < _FEWEST_FRAMES:
@@ -92,7 +93,7 @@ def fits(
         clarity = min(1, during.sum() / _ENOUGH_FRAMES) * min(1, face_pixels / _PLAIN_FACE_PIXELS)
         seen, counts = standardised(mouth[during]), np.isfinite(mouth[during]).sum(0)
         products = np.array([(standardised(guess[during]) * seen).sum(0) for guess in expected])
-        synchrony = _INDEPENDENCE * (products - counts * model.correlations / 2) @ model.correlations
+        synchrony = _INDEPENDENCE * (products - counts * reachable / 2) @ reachable
         yield Fit(at, moves * float(clarity), synchrony)
 
 

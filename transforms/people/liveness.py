@@ -1,4 +1,4 @@
-"""A poster, a photo or a statue is no person, and neither is a pattern that the detector took for a face."""
+"""A poster, a photo or a statue is no person, and neither is an animal or a pattern that the detector took for a face."""
 
 from collections.abc import Mapping
 
@@ -10,16 +10,17 @@ FACE_OR_NOT = {
     "face": ["a human face", "a person's head in profile", "a blurry face"],
     "hand": ["a hand", "an arm"],
     "cloth": ["clothing", "a logo"],
+    "animal": ["a dog", "a cat", "a monkey"],
     "thing": ["an object", "flowers", "a blurry pattern"],
 }
 STATUE_OR_NOT = {
     "statue": ["a statue", "a marble bust", "a bronze sculpture"],
     "person": ["a person", "a human face", "a blurry face"],
 }
-_SELDOM_MESHED = 0.5
+_SELDOM_MESHED = 0.7
 _LEAST_FACE_CHANCE, _SURE_OF_STATUE = 0.25, 0.95
 _FEWEST_FRAMES = 18
-_AT_REST, _AT_LIVELIEST = 0.4, 0.96  # Quantiles.
+_AT_REST, _AT_LIVELIEST = 0.4, 0.9  # Quantiles.
 _LEAST_STIRRING = 0.0009  # In face widths a frame.
 _SLIP_OF_MOTION = 0.12  # What the optical flow gets wrong of a flat picture's own motion.
 

@@ -1,26 +1,26 @@
 """Links face tracks that show one person in one set of clothes, which is how a viewer follows them across cuts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from gift.transforms.people.agglomerate import agglomerate
-from gift.transforms.people.faces import Face, in_view_together, pairs_within
+from gift.transforms.people.faces import Face, in_reverse_shots, in_view_together, pairs_within
 from gift.transforms.people.places import centre
 
 # Log odds. The slopes are from logistic regression on pairs of tracks in the tuning scenes.
-_BY_BUST, _EVEN_BUST = 20.0, 0.68
-_BY_COLOURS, _EVEN_COLOURS = 7.6, 0.75
+_BY_BUST, _BY_HEAD, _BIAS = 10.6, 8.5, -14.8
+_BY_COLOURS, _EVEN_COLOURS = 9.1, 0.75
+_BY_SIZE_GAP, _BY_SHARPNESS = 3.2, 1.6  # A far face is unlike its own close-up, and like every other far face.
 _WHERE_THE_LAST_ONE_WAS = 3.0
-_IN_THE_REVERSE_SHOT = -1.0
-_BY_CAST, _SMALL_CAST = 0.6, 6
+IN_THE_REVERSE_SHOT = -1.0
+_BY_CAST, _SMALL_CAST = 0.8, 6
 _EARLY_MARGIN = 1.0
 _SECONDS_OUT_OF_SIGHT = 5.0
-_SECONDS_AT_A_CUT = 0.3
 _SAME_PLACE = 1.0  # Face widths.
-_ENOUGH_SECONDS, _ENOUGH_PIXELS = 2.0, 64
+_ENOUGH_SECONDS, _ENOUGH_PIXELS = 2.0, 70
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Outfit:
     head: np.ndarray
     bust: np.ndarray
     figure: np.ndarray
+    sharpness: float  # The log of a face's size, as a share of what is enough.
     colour_weight: float
     colours: np.ndarray
 
@@ -42,6 +43,7 @@ class Outfit:
             self.head + other.head,
             self.bust + other.bust,
             self.figure + other.figure,
+            self.sharpness + other.sharpness,
             self.colour_weight + other.colour_weight,
             self.colours + other.colours,
         )
@@ -74,11 +76,16 @@ def odds_of_a_return(faces: Sequence[Face]) -> float:
 
 
 def outfit_odds(rows: Sequence[Outfit], columns: Sequence[Outfit]) -> np.ndarray:
-    busts = [np.array([outfit.bust / outfit.weight for outfit in side]) for side in (rows, columns)]
-    colours = [np.array([o.colours / (o.colour_weight or 1) for o in side]) for side in (rows, columns)]
+    def cosines(part: Callable[[Outfit], np.ndarray]) -> np.ndarray:
+        return np.array([part(row) for row in rows]) @ np.array([part(column) for column in columns]).T
+
     are_known = np.outer([row.colour_weight > 0 for row in rows], [column.colour_weight > 0 for column in columns])
-    by_colours = _BY_COLOURS * (colours[0] @ colours[1].T - _EVEN_COLOURS) * are_known
-    return _BY_BUST * (busts[0] @ busts[1].T - _EVEN_BUST) + by_colours
+    sharp_rows, sharp_columns = ([outfit.sharpness / outfit.weight for outfit in side] for side in (rows, columns))
+    odds = _BIAS + _BY_BUST * cosines(lambda outfit: outfit.bust / outfit.weight)
+    odds += _BY_HEAD * cosines(lambda outfit: outfit.head / outfit.weight)
+    odds += _BY_COLOURS * are_known * (cosines(lambda o: o.colours / (o.colour_weight or 1)) - _EVEN_COLOURS)
+    odds += _BY_SIZE_GAP * np.abs(np.subtract.outer(sharp_rows, sharp_columns))
+    return odds + _BY_SHARPNESS * np.maximum.outer(sharp_rows, sharp_columns)
 
 
 def _lone(at: int, face: Face, bins: int) -> Outfit:
@@ -94,6 +101,7 @@ def _lone(at: int, face: Face, bins: int) -> Outfit:
         head=weighted(look.head),
         bust=weighted(look.bust),
         figure=weighted(look.figure),
+        sharpness=weight * math.log(min(1, look.face_pixels / _ENOUGH_PIXELS)),
         colour_weight=weight if look.colours else 0.0,
         colours=weighted(look.colours) if look.colours else np.zeros(bins, np.float32),
     )
@@ -101,16 +109,13 @@ def _lone(at: int, face: Face, bins: int) -> Outfit:
 
 def _ties(faces: Sequence[Face]) -> list[list[tuple[int, float]]]:
     """What the order of the shots says of two tracks, whatever they look like."""
-    together = in_view_together(faces)
-    accompanied = {face for pair in together for face in pair}
-    found = dict.fromkeys(together, -np.inf)
+    found = dict.fromkeys(in_view_together(faces), -np.inf) | dict.fromkeys(
+        in_reverse_shots(faces), IN_THE_REVERSE_SHOT
+    )
     for one, other in pairs_within([face.span for face in faces], _SECONDS_OUT_OF_SIGHT):
         before, after = faces[one], faces[other]
-        if (before.clip, before.shot) == (after.clip, after.shot):
-            if _is_in_the_same_place(before, after):
-                found.setdefault((one, other), _WHERE_THE_LAST_ONE_WAS)
-        elif before.clip == after.clip and after.span.start - before.span.end < _SECONDS_AT_A_CUT:
-            found[one, other] = 0.0 if accompanied & {one, other} else _IN_THE_REVERSE_SHOT
+        if (before.clip, before.shot) == (after.clip, after.shot) and _is_in_the_same_place(before, after):
+            found.setdefault((one, other), _WHERE_THE_LAST_ONE_WAS)
     ties: list[list[tuple[int, float]]] = [[] for _ in faces]
     for (one, other), tie in found.items():
         ties[one].append((other, tie))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gift.transforms.people.faces import Face, in_view_together
 from gift.transforms.people.outfits import link_outfits, lone_outfits, outfit_odds
 
-_ALIKE = 2.0  # Log odds.
+_ALIKE = 1.0  # Log odds.
 _MOST_SHARE_SHOWN_TWICE = 0.35  # Two who dress alike and are often seen together are two people.
 
 

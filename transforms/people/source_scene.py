@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gift.schemas.types import Span, Turn, Word
 from gift.transforms.elements import VoicePiece
 from gift.transforms.people.attribution import Owner, lead, owners_of
+from gift.transforms.people.crowds import is_a_bystander
 from gift.transforms.people.dialogue import Speech, turns_of
 from gift.transforms.people.faces import Face
 from gift.transforms.people.identities import Identities, link_identities
@@ -142,11 +143,13 @@ def _identities(faces: Sequence[Face], pieces: Sequence[VoicePiece], lips: _Lips
 
 def _foreground(people: Identities, faces: Sequence[Face], clips: Sequence[Observed]) -> Identities:
     """Without those who are only ever glimpsed, or only ever part of a crowd or of the background."""
-    briefest = min(_BRIEFEST_PERSON_SECONDS, sum(clip.span.seconds for clip in clips) / 2)
+    seconds = sum(clip.span.seconds for clip in clips)
+    briefest = min(_BRIEFEST_PERSON_SECONDS, seconds / 2)
     kept = []
     for at, own in enumerate(people.faces):
-        is_glimpsed = sum(faces[face].span.seconds for face in own) < briefest
-        if not is_glimpsed and any(faces[face] not in clips[faces[face].clip].background for face in own):
+        seen = [faces[face] for face in own]
+        is_glimpsed = sum(face.span.seconds for face in seen) < briefest or is_a_bystander(seen, faces, seconds)
+        if not is_glimpsed and any(face not in clips[face.clip].background for face in seen):
             kept.append(at)
     return Identities([people.faces[at] for at in kept], people.strangers[np.ix_(kept, kept)])
 
