@@ -1,4 +1,4 @@
-"""A poster, a photo or a statue is no person, and neither is an animal or a pattern that the detector took for a face."""
+"""A poster, a photo or a statue is no person. Nor is an animal, or a pattern that was taken for a face."""
 
 from collections.abc import Mapping
 
