@@ -156,7 +156,7 @@ def _match_voices(said: Sequence[tuple[str, set[str]]], never_seen: set[str]) ->
 
 def _diarisation(truth: Truth, claims: Claims) -> Score:
     real = _annotation(speech for speech in truth.speech if speech.person != UNSURE)
-    if not real:
+    if not real or not truth.speech_is_timed:
         return Score()
     claimed = _annotation((turn.start, turn.end, turn.person or turn.speaker or UNSURE) for turn in claims.turns)
     unsure = [(start, end) for start, end, person in truth.speech if person == UNSURE]

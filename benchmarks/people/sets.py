@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from benchmarks.people import conversations, sitcoms, traps
-from benchmarks.people.truth import Scene, labelled
+from benchmarks.people.truth import LABELS, Scene, labelled
 from tests.shared_data import MEDIA
 
 LONG = "long"
@@ -27,6 +27,12 @@ def _held_out_talk() -> list[Scene]:
     return [labelled(video) for video in sorted((MEDIA / "talk").glob("*.mp4")) if video.stem not in _TUNING_TALK]
 
 
+def _held_out_lines() -> list[Scene]:
+    """The 30 longest MUStARD lines of shows other than BBT, each from a different scene."""
+    names = sorted(labels.stem for labels in (LABELS / "mustard").glob("*.json"))
+    return [labelled(MEDIA / "mustard" / f"{name}.mp4") for name in names]
+
+
 TUNING: dict[str, Callable[[], list[Scene]]] = {
     "talk": lambda: [labelled(MEDIA / "talk" / f"{name}.mp4") for name in _TUNING_TALK],
     "videos": lambda: [labelled(MEDIA / "videos" / f"{name}.mp4") for name in _TUNING_VIDEOS],
@@ -36,6 +42,7 @@ TUNING: dict[str, Callable[[], list[Scene]]] = {
 }
 HELD_OUT: dict[str, Callable[[], list[Scene]]] = {
     "talk": _held_out_talk,
+    "lines": _held_out_lines,
     "meld": lambda: [sitcoms.meld_dialogue()],
     "composed": traps.held_out,
     "audio": conversations.recorded,

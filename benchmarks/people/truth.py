@@ -37,6 +37,7 @@ class Truth(Struct, kw_only=True):
     cuts: list[float] = []
     sightings: list[Sighting] = []
     speech: list[Speech] = []
+    speech_is_timed: bool = True  # False where `speech` spans pauses and laughter, so diarisation is not scored.
     pauses: list[tuple[float, float]] = []  # Likely silence inside `speech`, which diarisation is not scored on.
     doubts: str = ""
     countable: bool = True  # False where there is no picture, or only the speakers are labelled.
