@@ -49,7 +49,8 @@ def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(
         name for name, place in parts.environments.items() if "beam:resources:accelerator:v1" in place.resource_hints
     }
     stages = {step.unique_name.split("/")[0] for step in parts.transforms.values() if step.environment_id in on_gpu}
-    assert stages == set(
+    of_people = {"diarise", "faces", "appearance"}
+    assert stages == of_people | {"transcribe", "embed", "voice", "words", "sounds", "scene", "score", "verify"}
         [
             "transcribe",
             "diarise",

@@ -27,7 +27,7 @@ def look(name, who, start, x):
     vector, still = np.eye(8, dtype=np.float16)[who].tobytes(), [0.0] * len(times)
     return Look(
         track=Track(name, times, [[x - 0.08, 0.2, x + 0.08, 0.5]] * len(times), [], []),
-        series=FaceSeries(name, times, still, still, still, still),
+        series=FaceSeries(name, times, still, still, still, still, still),
         **dict.fromkeys(("head", "bust", "figure", "colours"), vector),
         face_pixels=100,
         worn={},
