@@ -90,7 +90,12 @@ _SHOTS = st.lists(st.lists(st.integers(0, 1), min_size=1, max_size=3), min_size=
 @given(st.lists(_SHOTS, min_size=1, max_size=3), st.sampled_from([0, 20]))
 def test_two_faces_in_view_at_once_are_never_one_person_however_alike(clips, leniency):
     found = ids_by_shot(scenes_of(clips, **{"people.leniency": leniency}))
-    assert [len(set(shot)) for shot in found] == [len(shot) for shots in clips for shot in shots]
+    assert len(found) == sum(map(len, clips)) and all(len(set(shot)) == len(shot) for shot in found)
+
+
+def test_a_double_seen_once_is_a_screen_and_one_seen_throughout_is_a_person():
+    assert ids_by_shot(scenes_of([[[0], [0], [0], [0, 0]]])) == [[1]] * 4
+    assert [set(shot) for shot in ids_by_shot(scenes_of([[[0, 0], [0, 0]]]))] == [{1, 2}] * 2
 
 
 def test_nobody_is_matched_between_sources():
