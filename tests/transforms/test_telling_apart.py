@@ -125,3 +125,12 @@ def test_nobody_is_the_speaker_or_the_first_beside_a_voice_that_may_be_anothers(
 def test_of_two_who_begin_together_neither_speaks_first():
     found = by_ear(said(0, 3, "a", "We leave at noon."), said(0.05, 3, "b", "Nobody told me."))
     assert "the person who speaks first" not in found.values()
+
+
+def test_windows_above_a_caption_and_windows_in_a_stack_have_places():
+    def face(x, y):
+        return [x - 0.04, y - 0.07, x + 0.04, y + 0.07]
+
+    panel = places_in({"a": face(0.3, 0.15), "b": face(0.68, 0.2), "c": face(0.32, 0.55), "d": face(0.7, 0.56)})
+    assert (panel["b"], panel["c"]) == ("in the first row and second column", "in the second row and first column")
+    assert places_in({"a": face(0.5, 0.7), "b": face(0.48, 0.2)}) == {"a": "at the bottom", "b": "at the top"}

@@ -13,6 +13,7 @@ from gift.transforms.elements import Scene, Utterance
 from gift.transforms.people.clothes import Worn
 from gift.transforms.people.faces import Face
 from gift.transforms.people.observed import Observed
+from gift.transforms.people.places import gallery_rows
 from gift.transforms.people.sight_references import Moment, lasting_references, momentary_reference
 from gift.transforms.people.voice_references import by_line, by_time, voice_reference
 from gift.transforms.transcribe.utterances import as_utterance, group_utterances
@@ -61,7 +62,7 @@ def _people(clip: Observed, shown: Mapping[Face, str], turns: Sequence[Turn], wo
         if not faces:
             reference = by_ear
         elif in_view:
-            reference = by_sight or by_line(name, words)
+            reference = by_sight or by_line(name, words) or by_time(own_turns)
         else:
             reference = by_line(name, words) or by_time(own_turns)
         people.append(Person(name, reference, voice_reference=by_ear, in_view=in_view, sight_reference=by_sight))
@@ -70,7 +71,10 @@ def _people(clip: Observed, shown: Mapping[Face, str], turns: Sequence[Turn], wo
 
 def _moment(time: float, faces: Sequence[Face], shown: Mapping[Face, str]) -> Moment:
     present = [face for face in faces if face.span.start <= time < face.span.end]
-    return Moment(time, {shown.get(face, face.name): face.box_at(time) for face in present})
+    people = {shown[face]: face.box_at(time) for face in present if face in shown}
+    if gallery_rows(people):  # A photo in a caption is none of its windows.
+        return Moment(time, people)
+    return Moment(time, people | {face.name: face.box_at(time) for face in present if face not in shown})
 
 
 def _is_at_an_edge(time: float, faces: Sequence[Face], clip: Timed) -> bool:

@@ -11,6 +11,7 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _LEFT_OF, _RIGHT_OF = 0.36, 0.64
 _MIDDLE = (0.3, 0.7)
 _LEAST_ROW_GAP, _MOST_ROW_SPREAD = 0.16, 0.14
+_LEAST_GALLERY_HEIGHT = 0.28
 _CLEAR_GAP = 0.7  # Face widths between two faces whose order anyone would see.
 _MOST_SIZE_RATIO = 2.5
 _FEWEST_IN_A_GALLERY = 4
@@ -26,12 +27,23 @@ def places_in(boxes: Mapping[K, Box]) -> dict[K, str]:
     if rows := gallery_rows(boxes):
         return _gallery_places(rows, boxes)
     order = sorted(boxes, key=lambda key: centre(boxes[key])[0])
+    if len(order) == 2:
+        upper, lower = sorted(order, key=lambda key: centre(boxes[key])[1])
+        across, down = (b - a for a, b in zip(centre(boxes[upper]), centre(boxes[lower]), strict=True))
+        if down >= max(_LEAST_GALLERY_HEIGHT, 2 * abs(across)):
+            return {upper: "at the top", lower: "at the bottom"}
     places = {}
     for at, key in enumerate(order):
         neighbours = [boxes[other] for other in order[max(0, at - 1) : at + 2] if other != key]
         if all(_is_clear_of(boxes[key], other) for other in neighbours):
             places[key] = _place_in_row(at, len(order) - at - 1, centre(boxes[key])[0])
     return {key: place for key, place in places.items() if place}
+
+
+def coordinates(box: Box) -> str:
+    """Where no plainer place is safe."""
+    across, down = (round(100 * share) for share in centre(box))
+    return f"{across}% across and {down}% down the picture"
 
 
 def gallery_rows(boxes: Mapping[K, Box]) -> list[list[K]] | None:
@@ -49,7 +61,7 @@ def gallery_rows(boxes: Mapping[K, Box]) -> list[list[K]] | None:
     levels = [[centre(boxes[key])[1] for key in row] for row in rows]
     is_level = all(max(level) - min(level) < _MOST_ROW_SPREAD for level in levels)
     is_full = len({len(row) for row in rows[:-1]}) == 1 and len(rows[0]) >= max(2, len(rows[-1]))
-    fills_frame = levels[0][0] < 0.4 and levels[-1][-1] > 0.6
+    fills_frame = min(levels[-1]) - max(levels[0]) >= _LEAST_GALLERY_HEIGHT
     if not (is_level and is_full and fills_frame and max(len(rows), len(rows[0])) <= len(_ORDINALS)):
         return None
     return [sorted(row, key=lambda key: centre(boxes[key])[0]) for row in rows]

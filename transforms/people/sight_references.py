@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gift.runtime.text import seconds
 from gift.transforms.people.clothes import Worn, telling_clothes
-from gift.transforms.people.places import Box, places_in
+from gift.transforms.people.places import Box, coordinates, places_in
 
 _SHARE_THAT_HOLDS = 0.9
 _SHARE_OF_STRAYS = 0.05
@@ -37,13 +37,14 @@ def momentary_reference(person: str, frames: Sequence[Moment]) -> str | None:
     """At the stored frame that shows them most plainly: among the fewest faces, and largest."""
     options = []
     for time, boxes in frames:
-        if person in boxes and (place := "shown" if len(boxes) == 1 else places_in(boxes).get(person)):
+        if person in boxes:
+            place = "shown" if len(boxes) == 1 else places_in(boxes).get(person)
             height = boxes[person][3] - boxes[person][1]
-            options.append((len(boxes), -round(height, 1), time, place))
+            options.append(((place is None, len(boxes), -round(height, 1)), time, place or coordinates(boxes[person])))
     if not options:
         return None
-    equals = [option for option in options if option[:2] == min(options)[:2]]
-    _, _, time, place = equals[len(equals) // 2]
+    equals = [option for option in options if option[0] == min(options)[0]]
+    _, time, place = equals[len(equals) // 2]
     if place == "shown":
         return f"the person whose face is shown at {seconds(time)}"
     return f"the person {place} at {seconds(time)}"
