@@ -13,11 +13,11 @@ from gift.transforms.people.timbre import Timbre, timbre_odds
 
 # Log odds. The slopes are from logistic regression on pairs of tracks in the long tuning source.
 _BY_HEAD, _BY_FIGURE, _BIAS = 31.0, 13.0, -34.8
-_IN_ONE_SCENE = -3.0  # Nobody changes clothes within a scene, and its light makes all heads alike.
-_NOBODY_NEW = 1.0  # What is left over once the likest are joined is more often someone known than a newcomer.
-_MOST_BY_VOICE = 0.8
+_IN_ONE_SCENE = -2.0  # Nobody changes clothes within a scene, and its light makes all heads alike.
+_NOBODY_NEW = 0.6  # What is left over once the likest are joined is more often someone known than a newcomer.
+_MOST_BY_VOICE, _MOST_BY_VOICE_AMONG_MANY, _MANY_OUTFITS = 3.0, 0.8, 12  # Among many, two voices agree by chance.
 _EARLY_MARGIN = 1.5
-_SCENE_SECONDS = 3.0
+_SCENE_SECONDS = 10.0
 
 
 class Identity(NamedTuple):
@@ -42,12 +42,13 @@ def link_identities(
     if not outfits:
         return Identities([], np.zeros((0, 0)))
     by_looks, together = _by_looks(faces, outfits)
+    most = _MOST_BY_VOICE if len(outfits) < _MANY_OUTFITS else _MOST_BY_VOICE_AMONG_MANY
     weights = np.sqrt([outfit.weight for outfit in outfits])
 
     def scores(rows: Sequence[Identity], columns: Sequence[Identity]) -> np.ndarray:
         first, second = (_shares(side, weights) for side in (rows, columns))
         by_voice = timbre_odds([row.timbre for row in rows], [column.timbre for column in columns], distance)
-        odds = first @ by_looks @ second.T + np.clip(by_voice, -_MOST_BY_VOICE, _MOST_BY_VOICE) + leniency
+        odds = first @ by_looks @ second.T + np.clip(by_voice, -most, most) + leniency
         return np.where(first @ together @ second.T > 0, -np.inf, odds)
 
     alone = [Identity([at], timbre) for at, timbre in enumerate(timbres)]
@@ -79,6 +80,7 @@ def _by_looks(faces: Sequence[Face], outfits: Sequence[Outfit]) -> tuple[np.ndar
     heads = np.array([outfit.head / outfit.weight for outfit in outfits])
     figures = np.array([outfit.figure / outfit.weight for outfit in outfits])
     in_one_scene = marked(list(pairs_within([face.span for face in faces], _SCENE_SECONDS)))
-    by_head = _BY_HEAD * heads @ heads.T + _BY_FIGURE * figures @ figures.T + _BIAS + _IN_ONE_SCENE * in_one_scene
+    by_head = _BY_HEAD * heads @ heads.T + _BY_FIGURE * figures @ figures.T + _BIAS
+    by_head = np.where(in_one_scene, np.minimum(by_head, 0) + _IN_ONE_SCENE, by_head)
     by_outfit = outfit_odds(outfits, outfits) + _NOBODY_NEW + IN_THE_REVERSE_SHOT * marked(in_reverse_shots(faces))
     return np.maximum(by_outfit, by_head), marked(in_view_together(faces))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from gift.transforms.people.faces import Face, in_view_together
 from gift.transforms.people.outfits import link_outfits, lone_outfits, outfit_odds
 
-_ALIKE = 1.0  # Log odds.
+_ALIKE, _ALIKE_FROM_AFAR = 3.0, 1.0  # Log odds. Far faces never reach those of close ones.
+_FAR_PIXELS = 40
 _MOST_SHARE_SHOWN_TWICE = 0.35  # Two who dress alike and are often seen together are two people.
 
 
@@ -18,6 +19,10 @@ def without_screens(faces: Sequence[Face], leniency: float) -> list[Face]:
     for one, other in in_view_together(faces):
         pairs[frozenset([outfit_of[one], outfit_of[other]])].append((one, other))
 
+    def are_alike(one: int, other: int) -> bool:
+        is_far = min(faces[one].look.face_pixels, faces[other].look.face_pixels) < _FAR_PIXELS
+        return outfit_odds([alone[one]], [alone[other]]).item() > (_ALIKE_FROM_AFAR if is_far else _ALIKE)
+
     def standing(face: int) -> tuple[int, float]:
         return round(faces[face].span.seconds), outfits[outfit_of[face]].weight
 
@@ -26,6 +31,6 @@ def without_screens(faces: Sequence[Face], leniency: float) -> list[Face]:
         seen = sum(faces[face].span.seconds for outfit in both for face in outfits[outfit].faces)
         twice = sum(faces[one].span.overlap(faces[other].span) for one, other in together)
         if twice < _MOST_SHARE_SHOWN_TWICE * (seen - twice):
-            alike = [pair for pair in together if outfit_odds([alone[pair[0]]], [alone[pair[1]]]).item() > _ALIKE]
+            alike = [pair for pair in together if are_alike(*pair)]
             pictures |= {min(pair, key=standing) for pair in alike}
     return [face for at, face in enumerate(faces) if at not in pictures]
