@@ -11,7 +11,7 @@ from gift.transforms.people.faces import Face, in_reverse_shots, in_view_togethe
 from gift.transforms.people.places import centre
 
 # Log odds, after logistic regression on pairs of tracks. They lean to two people: a merge makes false records.
-_BY_BUST, _BY_HEAD, _BIAS = 10.6, 12.0, -19.3
+_BY_BUST, _BY_HEAD, _BIAS = 10.6, 8.5, -16.4
 _BY_COLOURS, _EVEN_COLOURS = 9.1, 0.75
 _BY_SIZE_GAP, _BY_SHARPNESS = 3.2, 1.6  # A far face is unlike its own close-up, and like every other far face.
 _WHERE_THE_LAST_ONE_WAS = 3.0
