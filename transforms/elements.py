@@ -1,5 +1,6 @@
 """What flows between stages, and what each stage leaves in the work store."""
 
+import itertools
 from typing import Literal
 
 from msgspec import Struct
@@ -135,6 +136,10 @@ class Timeline(Struct, frozen=True):
     frame_times: list[float]
     preview_times: list[float]
     shots: list[float]  # When each shot after the first begins.
+
+    def shots_of(self, clip: Timed) -> list[Span]:
+        edges = [clip.start, *(time for time in self.shots if clip.start < time < clip.end), clip.end]
+        return [Span(start, end) for start, end in itertools.pairwise(edges)]
 
 
 class Decoded(Struct, frozen=True):

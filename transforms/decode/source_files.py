@@ -9,14 +9,20 @@ from gift.runtime import storage
 from gift.transforms.ingest.unreadable import reading
 
 
+def fetch_source(uri: str, stack: contextlib.ExitStack) -> Path:
+    """A copy of a file in a bucket lasts until `stack` closes."""
+    with reading(uri):
+        path = stack.enter_context(storage.local_copy(uri))
+        path.open("rb").close()  # ffmpeg would call a vanished file a damaged one.
+    return path
+
+
 class _Copy:
     """Its file goes when nothing refers to it."""
 
     def __init__(self, uri: str) -> None:
         self._stack = contextlib.ExitStack()
-        with reading(uri):
-            self.path = self._stack.enter_context(storage.local_copy(uri))
-            self.path.open("rb").close()  # ffmpeg would call a vanished file a damaged one.
+        self.path = fetch_source(uri, self._stack)
 
     def __del__(self) -> None:
         self._stack.close()

@@ -12,11 +12,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gift.runtime import ffmpeg, storage
+from gift.runtime import ffmpeg
 from gift.runtime.hashing import digest
 from gift.schemas.ids import clip_id_of
 from gift.schemas.types import Failure, Span
 from gift.transforms.clip import MEDIA_PARTS, ClipView
+from gift.transforms.decode.source_files import fetch_source
 from gift.transforms.decode.spans import annotated_spans
 from gift.transforms.elements import ClipRef, Decoded, Source, Timeline
 from gift.transforms.engine import counters
@@ -25,7 +26,6 @@ from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.failures import failure, guarded
 from gift.transforms.engine.stage import Memory
 from gift.transforms.engine.store import Entry, Store, source_folder
-from gift.transforms.ingest.unreadable import reading
 from gift.transforms.networks import catalogue, speaker_segmentation
 from gift.transforms.settings import DecodeSettings, IngestSettings
 
@@ -169,7 +169,5 @@ class _Decoder:
     def _local_path(self) -> Path:
         """A file in a bucket is fetched once, and only if something must be decoded."""
         if self._path is None:
-            with reading(self._source.uri):
-                self._path = self._stack.enter_context(storage.local_copy(self._source.uri))
-                self._path.open("rb").close()  # ffmpeg would call a vanished file a damaged one.
+            self._path = fetch_source(self._source.uri, self._stack)
         return self._path

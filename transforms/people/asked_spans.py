@@ -7,7 +7,7 @@ from gift.transforms.elements import Scene
 from gift.transforms.people.clip_scene import clip_scene
 from gift.transforms.people.faces import Face
 from gift.transforms.people.observed import Observed
-from gift.transforms.people.places import centre
+from gift.transforms.people.places import holds_centre
 from gift.transforms.people.source_scene import SourceScene, with_words
 
 
@@ -21,9 +21,7 @@ def scene_of_span(clip: Observed, source: SourceScene) -> Scene:
 def _person_there(face: Face, known: Mapping[Face, str]) -> str | None:
     votes: Counter[str] = Counter()
     for time, box in zip(face.look.track.times, face.look.track.boxes, strict=True):
-        x, y = centre(box)
         for other, person in known.items():
-            left, top, right, bottom = other.box_at(time)
-            if other.span.holds(time) and left <= x <= right and top <= y <= bottom:
+            if other.span.holds(time) and holds_centre(other.box_at(time), box):
                 votes[person] += 1
     return max(votes, key=votes.__getitem__, default=None)

@@ -1,6 +1,5 @@
 """Which faces are only part of a crowd or of the background."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from gift.schemas.types import Span, Timed, Track
@@ -24,13 +23,9 @@ _OF_THE_FOREGROUND = 0.35  # A face this much smaller than another is far behind
 _STANDS_OUT_OF_A_CROWD = 2.0  # Times the middling face.
 
 
-def shots_of(clip: Timed, timeline: Timeline) -> list[Span]:
-    return [Span(start, end) for start, end in itertools.pairwise([clip.start, *timeline.shots, clip.end])]
-
-
 def busy_shots(tracks: Sequence[Track], clip: Timed, timeline: Timeline) -> Iterator[tuple[Span, float]]:
     """Each shot with several faces, and the time of a stored frame in it."""
-    for shot in shots_of(clip, timeline):
+    for shot in timeline.shots_of(clip):
         times = [time for time in timeline.frame_times if shot.start <= time < shot.end]
         if times and sum(shot.start <= track.times[0] < shot.end for track in tracks) >= _FACES_WORTH_A_LOOK:
             yield shot, times[len(times) // 2]

@@ -6,7 +6,7 @@ from gift.schemas.types import Span
 from gift.transforms.clip import ClipView
 from gift.transforms.diarise.bands import stored_levels
 from gift.transforms.elements import Diarised, Looks, Transcript
-from gift.transforms.people.crowds import crowd_shots, is_in_background, shots_of
+from gift.transforms.people.crowds import crowd_shots, is_in_background
 from gift.transforms.people.faces import Face, faces_of
 from gift.transforms.people.lips import Fit, LipPredictor, fits
 from gift.transforms.people.ties import Heard, heard_in
@@ -27,7 +27,7 @@ class Observed:
 
 def observe(clip: ClipView, number: int, lips: LipPredictor, *, with_faces: bool) -> Observed:
     looks = clip.result("appearance", Looks) if with_faces else Looks([])
-    diarised, shots = clip.result("diarise", Diarised), shots_of(clip.ref, clip.timeline)
+    diarised, shots = clip.result("diarise", Diarised), clip.timeline.shots_of(clip.ref)
     faces = faces_of(looks.looks, number, clip.timeline.shots)
     living = [face for face in faces if face.look.is_alive]
     crowds = crowd_shots(living, shots, looks.crowds)

@@ -22,6 +22,12 @@ def centre(box: Box) -> tuple[float, float]:
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
+def holds_centre(outer: Box, inner: Box) -> bool:
+    left, top, right, bottom = outer
+    x, y = centre(inner)
+    return left <= x <= right and top <= y <= bottom
+
+
 def places_in(boxes: Mapping[K, Box]) -> dict[K, str]:
     """A face whose place is unclear is left out."""
     if rows := gallery_rows(boxes):

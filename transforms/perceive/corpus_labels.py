@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from gift.schemas.cues import Cue
 from gift.schemas.types import Evidence, Modality, Timed
+from gift.transforms.people.places import coordinates, holds_centre
 
 
 def without_outranked(perceived: Sequence[Evidence], labels: Sequence[Evidence]) -> list[Evidence]:
@@ -29,21 +30,9 @@ def placed_labels(labels: Sequence[Evidence], perceived: Sequence[Evidence], cli
 
 def _on_its_face(label: Evidence, faces: Sequence[Evidence]) -> Evidence:
     """A labelled face takes the name and place of the tracked face that it is, so that its cues can be cited."""
-    same = [face for face in faces if not label.box or _holds_centre(label.box, face.box)]
+    same = [face for face in faces if not label.box or holds_centre(label.box, face.box)]
     if label.modality == "face" and len({face.person for face in same}) == 1:
         return replace(label, person=same[0].person, place=same[0].place)
     if label.box:
-        across, down = (round(100 * fraction) for fraction in _centre(label.box))
-        return replace(label, place=f"the person {across}% across and {down}% down the picture")
+        return replace(label, place=f"the person {coordinates(label.box)}")
     return label
-
-
-def _holds_centre(outer: Sequence[float], inner: Sequence[float]) -> bool:
-    left, top, right, bottom = outer
-    x, y = _centre(inner)
-    return left <= x <= right and top <= y <= bottom
-
-
-def _centre(box: Sequence[float]) -> tuple[float, float]:
-    left, top, right, bottom = box
-    return (left + right) / 2, (top + bottom) / 2

@@ -1,7 +1,6 @@
 """Scene evidence: the setting and the action, from a small vision-language model."""
 
 import io
-import itertools
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -54,8 +53,7 @@ class SceneDescription(PerceiverStage):
         """Reads the middle frame of the longest shot, and speaks for that shot alone."""
         from PIL import Image
 
-        edges = [clip.ref.start, *clip.timeline.shots, clip.ref.end]
-        shot = max(itertools.starmap(Span, itertools.pairwise(edges)), key=lambda span: span.seconds)
+        shot = max(clip.timeline.shots_of(clip.ref), key=lambda span: span.seconds)
         times = clip.timeline.frame_times
         time = min(times, key=lambda time: abs(2 * time - shot.start - shot.end))
         spans = {Cue.SETTING: shot}

@@ -1,8 +1,6 @@
 """A clip's row in the dataset."""
 
-import itertools
-
-from gift.schemas.types import Clip, Span
+from gift.schemas.types import Clip
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef
 from gift.transforms.engine.store import Store
@@ -31,13 +29,6 @@ def clip_row(ref: ClipRef, store: Store) -> Clip:
         tracks=clip.perceived.tracks,
         people=clip.scene.people,
         turns=clip.scene.turns,
-        shots=_shots(ref, clip.timeline.shots),
+        shots=clip.timeline.shots_of(ref) if ref.media == "video" else [],
         is_cut=ref.is_cut,
     )
-
-
-def _shots(ref: ClipRef, cuts: list[float]) -> list[Span]:
-    if ref.media != "video":
-        return []
-    edges = [ref.start, *(time for time in cuts if ref.start < time < ref.end), ref.end]
-    return [Span(start, end) for start, end in itertools.pairwise(edges)]
