@@ -16,12 +16,17 @@ class Cue(Name):
     MOUTH = "mouth"
     BROWS = "brows"
     HEAD = "head"
+    NOD = "nod"
+    HEAD_SHAKE = "head shake"
+    GAZE = "gaze"
+    LAUGH = "laugh"
     # A voice.
     TURN = "turn"
     PAUSE = "pause"
     PITCH = "pitch"
     LOUDNESS = "loudness"
     PACE = "pace"
+    AROUSAL = "arousal"
     # Words.
     LINE = "line"
     KEY_WORD = "key word"

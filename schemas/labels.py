@@ -35,6 +35,13 @@ class FaceLabel(Name):
     BROWS_LOWERED = "brows lowered"
     TURNED_LEFT = "head turned to the left"
     TURNED_RIGHT = "head turned to the right"
+    NODDING = "nodding"
+    SHAKING_HEAD = "shaking their head"
+    LAUGHING = "laughing"
+    # Evidence names the other person in `toward`.
+    LOOKING_AT = "looking toward"
+    TURNING_TO = "turning toward"
+    TURNING_FROM = "turning away"
 
 
 class VoiceLabel(Name):
@@ -46,6 +53,8 @@ class VoiceLabel(Name):
     QUIETER = "quieter"
     FASTER = "faster"
     SLOWER = "slower"
+    ANIMATED = "animated"
+    SUBDUED = "subdued"
 
 
 class WordsLabel(Name):
