@@ -10,6 +10,10 @@ class Cue(Name):
     # Any modality.
     EMOTION = "emotion"
     SENTIMENT = "sentiment"
+    # A whole line, by a corpus's raters. What a speaker means need not be what shows, so neither is an affect cue.
+    SARCASM = "sarcasm"
+    IMPLIED_EMOTION = "implied emotion"
+    VALENCE = "valence"
     # A face.
     PRESENCE = "presence"
     SMILE = "smile"
