@@ -8,7 +8,7 @@ import soundfile
 from PIL import Image
 
 from benchmarks import footage
-from fitting import labelled
+from fitting import face_data, voice_data
 from gift.pipelines.plan import work_store
 from gift.runtime.hashing import digest
 from gift.schemas.ids import dataset_checksum
@@ -79,7 +79,7 @@ class _Composer:
 
 def _faces(split: str) -> dict[str, list[bytes]]:
     found = defaultdict(list)
-    for picture, label in labelled.fer_pictures("train" if split == "train" else "validation"):
+    for picture, label in face_data.fer_pictures("train" if split == "train" else "validation"):
         jpeg = io.BytesIO()
         Image.fromarray(picture).save(jpeg, "JPEG", quality=95)
         found[label].append(jpeg.getvalue())
@@ -87,7 +87,7 @@ def _faces(split: str) -> dict[str, list[bytes]]:
 
 
 def _voices(split: str, count: int) -> dict[str, list[bytes]]:
-    files = [row for row in labelled.ravdess_files() if (row[2] in labelled.FITTING_ACTORS) == (split == "train")]
+    files = [row for row in voice_data.ravdess_files() if (row[2] in voice_data.FITTING_ACTORS) == (split == "train")]
     found = defaultdict(list)
     for path, label, _ in random.Random(0).sample(files, len(files)):
         if len(found[label]) < count:
@@ -142,12 +142,12 @@ def _rows(split: str, tower: ImageTower, sizes: tuple[int, ...]) -> list:
 
 
 def compose_dataset(out: str, sizes: dict[str, tuple[int, ...]] = SIZES) -> None:
-    store, tower = work_store(out), ImageTower(labelled.FACE_ENCODER)
+    store, tower = work_store(out), ImageTower(face_data.FACE_ENCODER)
     shards = [
         shard
         for split in sizes
         for shard in stage_rows(f"{split}-00000", split, _rows(split, tower, sizes[split]), store)[0]
     ]
     checksum = dataset_checksum(shards)
-    manifest = Manifest(FORMAT_VERSION, checksum, {}, {"frames": revision(labelled.FACE_ENCODER)}, {}, shards)
+    manifest = Manifest(FORMAT_VERSION, checksum, {}, {"frames": revision(face_data.FACE_ENCODER)}, {}, shards)
     publish(out, store, manifest, {"failures.jsonl": b""}, [])
