@@ -62,10 +62,13 @@ class WordsLabel(Name):
 
 
 class SoundEvent(Name):
-    LAUGHTER = "laughter"
+    LAUGHTER = "laughter"  # A person's own.
+    AUDIENCE_LAUGHTER = "audience laughter"  # Or a laugh track.
     APPLAUSE = "applause"
     CHEERING = "cheering"
     CRYING = "crying"
+    SIGHING = "sighing"
+    GASPING = "gasping"
     SHOUTING = "shouting"
     MUSIC = "music"
     COUGHING = "coughing"

@@ -43,6 +43,11 @@ REACTIONS: dict[str, list[tuple[str, tuple[str, ...], str]]] = {
         (BESIDE, ("included", "self-conscious"), "they may share the joke, or be its subject"),
         (VIEWER, ("cheered", "curious"), "it is catching even without the joke"),
     ],
+    SoundEvent.AUDIENCE_LAUGHTER: [
+        ("whoever it is for", ("pleased", "self-conscious"), "a whole room is responding to them"),
+        ("someone in the audience", ("amused", "included"), "people join in when those around them do"),
+        (VIEWER, ("cheered", "curious"), "it is catching even without the joke"),
+    ],
     SoundEvent.APPLAUSE: [
         ("whoever it is for", ("proud", "grateful", "self-conscious"), "it is public approval"),
         ("someone in the audience", ("admiring", "dutiful"), "people join in from conviction or from courtesy"),

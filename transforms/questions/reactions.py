@@ -11,6 +11,7 @@ from gift.transforms.wording.statements import between
 
 _STIRRING_SOUNDS = (
     SoundEvent.LAUGHTER,
+    SoundEvent.AUDIENCE_LAUGHTER,
     SoundEvent.APPLAUSE,
     SoundEvent.CHEERING,
     SoundEvent.CRYING,

@@ -9,9 +9,12 @@ from gift.schemas.types import Evidence
 # Each event, and how a caption or an AudioSet class spells it.
 EVENTS: dict[str, str] = {
     SoundEvent.LAUGHTER: r"laugh|giggl|chuckl|snicker",
+    SoundEvent.AUDIENCE_LAUGHTER: r"(?:audience|crowd|canned)(?:'s| is)? laugh|laugh track",
     SoundEvent.APPLAUSE: r"applau|clapping",
     SoundEvent.CHEERING: r"cheering|cheers",
     SoundEvent.CRYING: r"\bcry|\bcries|\bsob|whimper|\bwail",
+    SoundEvent.SIGHING: r"\bsigh(?!t)",
+    SoundEvent.GASPING: r"\bgasp",
     SoundEvent.SHOUTING: r"shout|yell|scream",
     SoundEvent.MUSIC: r"music|singing|trumpet|piano|guitar",
     SoundEvent.COUGHING: r"cough",
