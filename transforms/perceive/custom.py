@@ -22,6 +22,7 @@ _NEWER_NAMES = {
     *MEDIA_PARTS,
     *FACTS,
     "diarise",
+    "hear",
     "appearance",
     "people",
     "fingerprint",

@@ -14,7 +14,7 @@ from gift.transforms.perceive.face_shape import Shape, measure
 _THUMBNAIL = 56  # Near FER-2013's 48 pixels, so that a video's faces look like the ones the head was fitted on.
 _CROP_MARGIN = 1.05
 _TOWER_PIXELS = 160
-_SPEECH_LAYERS = [2, 5, 8]
+_SPEECH_LAYERS = (3, 6, 9)
 
 
 class FaceView(NamedTuple):
@@ -39,10 +39,10 @@ class VoiceFeatures:
     def __init__(self, encoder: str) -> None:
         from gift.transforms.networks.speech_encoder import SpeechEncoder
 
-        self._encoder = SpeechEncoder(encoder, layers=max(_SPEECH_LAYERS) + 1)
+        self._encoder = SpeechEncoder(encoder, _SPEECH_LAYERS)
 
     def __call__(self, sounds: Sequence[np.ndarray]) -> np.ndarray:
-        return np.stack([self._encoder(samples)[_SPEECH_LAYERS].ravel() for samples in sounds])
+        return np.stack([self._encoder(samples).mean(0).ravel() for samples in sounds])
 
 
 def _thumbnail(crop: np.ndarray) -> Image.Image:

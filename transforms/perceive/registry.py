@@ -5,6 +5,7 @@ import re
 from gift.runtime.errors import UsageError
 from gift.transforms.clip import MEDIA_PARTS
 from gift.transforms.engine.stage import Stage
+from gift.transforms.hear.stage import Hear
 from gift.transforms.perceive.custom import CustomStage
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.loading import load_perceiver
@@ -32,4 +33,5 @@ def perception_stages(settings: PerceiveSettings) -> list[Stage]:
         taken.add(name)
         earlier = [*MEDIA_PARTS, "transcribe", "embed", *faces, "people", *(stage.name for stage in stages)]
         stages.append(CustomStage(perceiver, earlier, source_digest))
-    return [*stages, MergeEvidence([*faces, *(stage.name for stage in stages)])]
+    hearing = [Hear()] if any(Hear.name in stage.needs for stage in stages) else []
+    return [*hearing, *stages, MergeEvidence([*faces, *(stage.name for stage in stages)])]

@@ -1,0 +1,1 @@
+"""One pass of a speech encoder over each clip, which the voice and sounds perceivers share."""
