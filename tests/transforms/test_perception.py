@@ -15,11 +15,8 @@ from gift.transforms.elements import Perceived
 from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks import open_clip_loader
 from gift.transforms.networks.clip_towers import ImageTower, TextTower
-from gift.transforms.networks.face_mesh import Region
-from gift.transforms.perceive import face_track
 from gift.transforms.perceive.classifiers import Classifier
 from gift.transforms.perceive.expressions import confident_stretches, outside
-from gift.transforms.perceive.face_shape import Shape
 from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.merge import merge_evidence
 from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
@@ -202,18 +199,6 @@ def test_specialist_loaders_read_their_architectures(tmp_path):
     assert Classifier(voice, "voice", 0.5).read(sound)[0][0] == Share("happy", 1)
     assert load_tagger(tags)(sound)["laughter"] > 0.99
     assert np.linalg.norm(SpeakerEncoder(speakers)(sound)) == pytest.approx(1)
-
-
-def test_a_new_expression_is_read_again_once_it_has_settled_and_never_in_a_blink(monkeypatch):
-    rest = Shape(0.55, 0, 0, 0.1, 0.2, 0.2, 0.2, eye_open=0.1, yaw=0, pitch=0)
-    smile = rest._replace(mouth_width=0.7)
-    shapes = [rest] * 6 + [smile._replace(eye_open=0.02)] * 2 + [smile] * 28
-    monkeypatch.setattr(face_track, "measure", lambda shape: shape)
-    monkeypatch.setattr(FaceView, "of", FaceView)
-    track = face_track.FaceTrack(0, detected_at=-1)
-    for frame, shape in enumerate(shapes):
-        track.add(frame / 12, None, Region(0, 0, 100), shape, None)
-    assert [round(time * 12) for time in track.views] == [0, 8, 14, 32]
 
 
 def test_smiles_are_cut_out_of_a_neutral_stretch():

@@ -50,9 +50,13 @@ class Classifier(Generic[T]):
         return self.shares(self._head(output)), bool(self._head.is_familiar(output))
 
     def shares(self, probabilities: np.ndarray) -> list[Share]:
-        """The distribution, likeliest first."""
-        order = np.argsort(-probabilities, kind="stable")
-        return [Share(self.labels[at], round(float(probabilities[at]), 3)) for at in order]
+        return shares_of(self.labels, probabilities)
+
+
+def shares_of(labels: Sequence[str], probabilities: np.ndarray) -> list[Share]:
+    """The distribution, likeliest first."""
+    order = np.argsort(-probabilities, kind="stable")
+    return [Share(labels[at], round(float(probabilities[at]), 3)) for at in order]
 
 
 def classifier_revisions(role: str, name: str) -> dict[str, str]:

@@ -10,11 +10,10 @@ from gift.schemas.types import Evidence, Share, Span, Track
 from gift.transforms.elements import FaceSeries, Tracked
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.face_mesh import FaceModels
-from gift.transforms.perceive.classifiers import Classifier
+from gift.transforms.perceive.expression_model import ExpressionModel
 from gift.transforms.perceive.expressions import confident_stretches, outside
 from gift.transforms.perceive.face_cues import visible_cues
 from gift.transforms.perceive.face_track import FRAME_SECONDS, FaceTrack
-from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.perceiver import with_distribution
 from gift.transforms.perceive.tracking import track_faces
 from gift.transforms.settings import FaceSettings
@@ -26,10 +25,10 @@ class FaceReader:
     def __init__(self, settings: FaceSettings) -> None:
         self.detector = FaceModels(settings.detector)
         self.detector_origin = revision(settings.detector)
-        self.expressions: Classifier[FaceView] = Classifier(settings.model, "face", settings.threshold)
+        self.expressions = ExpressionModel(settings.model, settings.threshold)
 
     def read(self, frames: Iterable[tuple[float, np.ndarray]], shots: Sequence[float]) -> Tracked:
-        tracks, size = track_faces(frames, shots, self.detector)
+        tracks, size = track_faces(frames, shots, self.detector, self.expressions)
         tracks.sort(key=lambda track: (track.times[0], track.regions[0].x))
         by_name = {f"track {number}": track for number, track in enumerate(tracks, 1)}
         faces = [_Face(track, name, size, self) for name, track in by_name.items()]
@@ -45,10 +44,7 @@ class _Face:
     def __init__(self, track: FaceTrack, name: str, size: tuple[int, int], reader: FaceReader) -> None:
         self._track, self._name, self._size = track, name, size
         self._model, self._detector_origin = reader.expressions, reader.detector_origin
-        self._reading_times = list(track.views)
-        self._readings = np.zeros((0, len(self._model.labels)))
-        if track.views:
-            self._readings = self._model(list(track.views.values()))
+        self._reading_times, self._readings = track.readings.times, track.readings.probabilities()
 
     def evidence(self) -> Iterator[Evidence]:
         track = self._track

@@ -1,6 +1,5 @@
 """One face through one shot, and the moments of it that are worth keeping."""
 
-import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,32 +7,17 @@ import numpy as np
 from gift.schemas.types import PREVIEW_RATE
 from gift.transforms.elements import Portrait
 from gift.transforms.networks.face_mesh import Region
+from gift.transforms.perceive.expression_model import Readings
 from gift.transforms.perceive.face_motion import Motion
 from gift.transforms.perceive.face_shape import Shape, measure
-from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.portraits import take_portrait
 
 # Seconds.
 FRAME_SECONDS = 1 / PREVIEW_RATE
-_READ_AFTER_MOVE, _READ_ONCE_SETTLED, _READ_ANYWAY = 0.24, 0.45, 1.45
+_READ_EVERY = 0.24
 
 _READABLE_PIXELS = 48  # The size of the faces that the built-in head was fitted on.
 _READABLE_YAW = 42
-_BLINK = 0.6  # Of how open the eyes have lately been.
-_RECENT_FRAMES = 7
-# Speech alone stays under these.
-_SHAPE_CHANGE = Shape(
-    mouth_width=0.05,
-    corner_lift=0.04,
-    mouth_open=0.16,
-    upper_lip_lift=np.inf,
-    brow_height=0.03,
-    inner_brow_height=0.03,
-    brow_gap=np.inf,
-    eye_open=np.inf,
-    yaw=np.inf,
-    pitch=np.inf,
-)
 
 _PORTRAIT_EVERY = 0.3  # Seconds, at first.
 _MOST_PORTRAITS = 6
@@ -42,14 +26,14 @@ _FRAMES_CARRIED = 3
 
 @dataclass(eq=False)
 class FaceTrack:
-    """`shapes` is None where the mesh failed; `views` holds the moments worth reading an expression from."""
+    """`shapes` is None where the mesh failed."""
 
     shot: int
+    readings: Readings
     times: list[float] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     shapes: list[Shape | None] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)
-    views: dict[float, FaceView] = field(default_factory=dict)
     motions: list[Motion | None] = field(default_factory=list)  # Since the frame before; None on a repeated one.
     portraits: list[Portrait] = field(default_factory=list)
     detected_at: float = 0.0
@@ -65,8 +49,8 @@ class FaceTrack:
         self.motions.append(motion)
         if time == self.detected_at:
             self._take_portrait_if_due(time, picture)
-        if landmarks is not None and shape and is_readable(region, shape) and self._is_due_a_reading(time, shape):
-            self.views[time] = FaceView.of(picture, landmarks)
+        if landmarks is not None and shape and is_readable(region, shape) and self._is_due_a_reading(time):
+            self.readings.add(time, picture, landmarks)
 
     def hold(self, time: float) -> None:
         """The last frame is still on screen."""
@@ -92,30 +76,9 @@ class FaceTrack:
             self.portraits = self.portraits[::2]
             self._portrait_every = (self.portraits[-1].time - self.portraits[0].time) / (len(self.portraits) - 1)
 
-    def _is_due_a_reading(self, time: float, shape: Shape) -> bool:
-        """The encoder costs fifty times the mesh, so it runs when the mesh has moved, and now and then anyway.
-
-        A reading that follows a move catches the expression as it forms, so another is taken once it has settled.
-        """
-        if not self.views:
-            return True
-        usually_open = np.median([recent.eye_open for recent in self.shapes[-_RECENT_FRAMES:] if recent])
-        if shape.eye_open < _BLINK * usually_open:
-            return False
-        last_time, *earlier = itertools.islice(reversed(self.views), 2)
-        last_shape = self.views[last_time].shape
-        if _has_moved(last_shape, shape):
-            wait = _READ_AFTER_MOVE
-        elif earlier and _has_moved(self.views[earlier[0]].shape, last_shape):
-            wait = _READ_ONCE_SETTLED
-        else:
-            wait = _READ_ANYWAY
-        return time - last_time >= wait
+    def _is_due_a_reading(self, time: float) -> bool:
+        return not self.readings.times or time - self.readings.times[-1] >= _READ_EVERY
 
 
 def is_readable(region: Region, shape: Shape) -> bool:
     return region.size >= _READABLE_PIXELS and abs(shape.yaw) <= _READABLE_YAW
-
-
-def _has_moved(before: Shape, now: Shape) -> bool:
-    return bool((np.abs(np.subtract(now, before)) > _SHAPE_CHANGE).any())

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from gift.transforms.networks.face_mesh import FaceModels, Region, region_of
+from gift.transforms.perceive.expression_model import ExpressionModel, Readings
 from gift.transforms.perceive.face_motion import face_motion, moved
 from gift.transforms.perceive.face_track import FaceTrack
 
@@ -28,7 +29,10 @@ _SCORE_IF_ALWAYS_MESHED, _SCORE_IF_MOSTLY_MESHED, _SCORE_IF_SELDOM_MESHED = 0.55
 
 
 def track_faces(
-    pictures: Iterable[tuple[float, np.ndarray]], shots: Sequence[float], models: FaceModels
+    pictures: Iterable[tuple[float, np.ndarray]],
+    shots: Sequence[float],
+    models: FaceModels,
+    expressions: ExpressionModel,
 ) -> tuple[list[FaceTrack], tuple[int, int]]:
     """The tracks that are surely faces, and the picture's (width, height)."""
     trackers: list[_ShotTracker] = []
@@ -37,7 +41,7 @@ def track_faces(
         size = picture.shape[1], picture.shape[0]
         shot = int(np.searchsorted(shots, time + 1e-3, "right"))
         if not trackers or trackers[-1].shot != shot:
-            trackers.append(_ShotTracker(shot, models))
+            trackers.append(_ShotTracker(shot, models, expressions))
             previous = None
         trackers[-1].update(time, picture, previous)
         previous = picture
@@ -49,11 +53,11 @@ def track_faces(
 
 
 class _ShotTracker:
-    def __init__(self, shot: int, models: FaceModels) -> None:
+    def __init__(self, shot: int, models: FaceModels, expressions: ExpressionModel) -> None:
         self.shot = shot
         self.tracks: list[FaceTrack] = []
         self.detector_runs = 0
-        self._models = models
+        self._models, self._expressions = models, expressions
         self._live: list[FaceTrack] = []
         self._detected_at = -np.inf
         self._tiled_at = dict.fromkeys(_SECONDS_BY_TILE_SHARE, -np.inf)
@@ -88,7 +92,7 @@ class _ShotTracker:
         region, score = self._models.detect_near(picture, glimpsed) or (glimpsed, 0.0)
         if score < _SCORE_TO_BEGIN or _is_taken(region, self._live, _SAME_FACE_DISTANCE):
             return
-        track = FaceTrack(self.shot, scores=[score], detected_at=time)
+        track = FaceTrack(self.shot, Readings(self._expressions), scores=[score], detected_at=time)
         landmarks = self._fresh_mesh(picture, region)
         track.add(time, picture, region if landmarks is None else region_of(landmarks), landmarks, None)
         self.tracks.append(track)
