@@ -33,6 +33,18 @@ def _held_out_lines() -> list[Scene]:
     return [labelled(MEDIA / "mustard" / f"{name}.mp4") for name in names]
 
 
+def _fresh() -> list[Scene]:
+    """Model-labelled from frames and words, without gift's output, and chosen by rule before any was seen.
+
+    The lines are `random.Random("fresh").sample(names, 30)`, of the sorted names of the 33 MUStARD lines that are not
+    BBT's, are not in "lines", and last 2.5 s or more. Those of Friends also play in the long source.
+    The videos are all ten `drama-*` that have no labels in `labels/videos`.
+    """
+    root = LABELS / "fresh"
+    videos = [MEDIA / labels.parent.name / f"{labels.stem}.mp4" for labels in sorted(root.glob("*/*.json"))]
+    return [labelled(video, root) for video in videos]
+
+
 TUNING: dict[str, Callable[[], list[Scene]]] = {
     "talk": lambda: [labelled(MEDIA / "talk" / f"{name}.mp4") for name in _TUNING_TALK],
     "videos": lambda: [labelled(MEDIA / "videos" / f"{name}.mp4") for name in _TUNING_VIDEOS],
@@ -43,6 +55,7 @@ TUNING: dict[str, Callable[[], list[Scene]]] = {
 HELD_OUT: dict[str, Callable[[], list[Scene]]] = {
     "talk": _held_out_talk,
     "lines": _held_out_lines,
+    "fresh": _fresh,
     "meld": lambda: [sitcoms.meld_dialogue()],
     "composed": traps.held_out,
     "audio": conversations.recorded,

@@ -52,7 +52,7 @@ class Scene(NamedTuple):
     truth: Truth
 
 
-def labelled(video: Path) -> Scene:
+def labelled(video: Path, root: Path = LABELS) -> Scene:
     """Labels lie in a folder named like the video's."""
-    labels = LABELS / video.parent.name / f"{video.stem}.json"
+    labels = root / video.parent.name / f"{video.stem}.json"
     return Scene(video, msgspec.json.decode(labels.read_bytes(), type=Truth))
