@@ -32,6 +32,14 @@ _WHEELS = {
             ),
         },
     ),
+    "builtin:mediapipe-iris": _Wheel(
+        "mediapipe==0.10.21",
+        {
+            "mediapipe/modules/iris_landmark/iris_landmark.tflite": (
+                "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f"
+            ),
+        },
+    ),
     "builtin:resemblyzer": _Wheel(
         "resemblyzer==0.1.4",
         {"resemblyzer/pretrained.pt": "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"},
