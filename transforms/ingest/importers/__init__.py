@@ -11,7 +11,7 @@ from gift.runtime import storage
 from gift.runtime.errors import InputError, UsageError
 from gift.schemas.types import Failure
 from gift.transforms.elements import Annotation
-from gift.transforms.ingest.importers import emotion_corpora, plain, question_corpora
+from gift.transforms.ingest.importers import emotion_corpora, mustard, plain, question_corpora
 from gift.transforms.ingest.importers.rows import AnnotationFile, Imported
 from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
 from gift.transforms.ingest.text.tables import column_key
@@ -28,6 +28,7 @@ class _Layout(NamedTuple):
     opening: str | None = None  # A pattern for the start of its text.
     in_folder: str | None = None  # A pattern for a file in its folder.
     is_media: bool = False  # Its files are the recordings themselves.
+    gives_way: bool = False  # To a user's own layout, where the file fits that too.
 
 
 # The first that fits is taken, so the more particular come first.
@@ -45,6 +46,7 @@ _LAYOUTS = {
     "audiocaps": _Layout(emotion_corpora.audiocaps, ("audiocapid", "youtubeid")),
     "meld": _Layout(emotion_corpora.meld, ("dialogueid", "utteranceid")),
     "cmu-mosei": _Layout(emotion_corpora.cmu_mosei, ("videoid", "clipid", "label"), suffix=".csd"),
+    "mustard++": _Layout(mustard.mustard_plus_plus, ("sarcasm", "explicitemotion", "implicitemotion"), gives_way=True),
     "expw": _Layout(emotion_corpora.expw, suffix=".lst"),
     # An audit has no use for the videos, so its files need not name them.
     "audit": _Layout(functools.partial(plain.questions, needs_media=False)),
@@ -57,7 +59,8 @@ def annotation_file(argument: str, default: str, columns: Mapping[str, str] | No
     stated = name.lower() in _LAYOUTS and bool(rest)
     uri = storage.absolute(rest if stated else argument)
     try:
-        file = AnnotationFile(name.lower() if stated else _detect(uri) or default, uri, dict(columns or {}))
+        file = AnnotationFile(name.lower() if stated else default, uri, dict(columns or {}))
+        file = file if stated else _as_detected(file)
         if next(_LAYOUTS[file.format].read(file), None) is None:
             raise InputError(f"it holds nothing in the {file.format} layout")
     except InputError as error:
@@ -84,6 +87,20 @@ def _storable(annotation: Annotation, file: AnnotationFile) -> Annotation | Fail
     except UnicodeError:
         return Failure(file.uri, "import", f"a row about {annotation.media!a} holds text that is not valid Unicode")
     return annotation
+
+
+def _as_detected(own: AnnotationFile) -> AnnotationFile:
+    detected = _detect(own.uri)
+    if detected is None or (_LAYOUTS[detected].gives_way and _is_readable(own)):
+        return own
+    return msgspec.structs.replace(own, format=detected)
+
+
+def _is_readable(file: AnnotationFile) -> bool:
+    try:
+        return next(_LAYOUTS[file.format].read(file), None) is not None
+    except InputError:
+        return False
 
 
 def _detect(uri: str) -> str | None:
