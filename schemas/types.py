@@ -18,6 +18,7 @@ Modality = Literal["face", "voice", "words", "sound", "scene"]
 ModelInput = Literal["video", "image", "audio", "text"]
 LabelledBy = Literal["model", "corpus"]
 TurnRole = Literal["turn", "interruption", "backchannel"]
+Verdict = Literal["supported", "contradicted", "unverified"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MODALITIES: tuple[Modality, ...] = get_args(Modality)
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -121,6 +122,7 @@ class Turn(Timed, frozen=True, kw_only=True):
     overlaps: Annotated[list[Text], rule("The turns that are heard at the same time.")] = []
     gives_way_to: Annotated[Text | None, rule("The turn that spoke over this one, and went on when it stopped.")] = None
     replies_to: Annotated[Text | None, rule("The other voice's turn that this one follows closely.")] = None
+    addresses: Annotated[Text | None, rule("The person whom the speaker faces for most of it.")] = None
 
 
 class Clip(Timed, frozen=True, kw_only=True):
@@ -170,13 +172,25 @@ class FrameRef(Struct, frozen=True):
     frame: Index
 
 
+class Claim(Timed, frozen=True, kw_only=True):
+    """One thing that a step asserts of this stretch of time, to be looked up in the scene."""
+
+    cue: Annotated[Text, rule("A cue of the evidence, or a move in the dialogue.")]
+    label: Annotated[Text | None, rule("Null stands for any.")] = None
+    person: Annotated[Text | None, rule("An id in `people`. Null stands for anyone.")] = None
+    toward: Annotated[Text | None, rule("The other person, where it is between two.")] = None
+    quote: str | None = None
+    is_denied: Annotated[bool, rule("True where the step says that this does not happen.")] = False
+
+
 class Step(Struct, frozen=True):
     """One sentence of an answer."""
 
     text: Text
     evidence_ids: list[Text]
-    verdict: Literal["supported", "contradicted", "unverified"]
-    inferred: bool
+    verdict: Verdict
+    inferred: Annotated[bool, rule("An interpretation, rather than something seen or heard.")]
+    claims: list[Claim] = []
 
 
 class Review(Struct, frozen=True):
