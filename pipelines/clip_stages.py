@@ -29,7 +29,7 @@ def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
         "transcribe": lambda: [Transcribe(settings.transcribe), _diarise(settings)],
         "embed": lambda: [Embed(settings.embed)],
         "people": lambda: _people(settings),
-        "perceive": lambda: perception_stages(settings.perceive),
+        "perceive": lambda: perception_stages(settings.perceive, settings.embed),
         "questions": lambda: [Questions(settings.questions)],
         "score": lambda: [_score(settings)],
         "generate": lambda: [_generate(settings, store)],

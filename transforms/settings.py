@@ -83,8 +83,10 @@ class SoundSettings(Section, frozen=True):
 
 class SceneSettings(Section, frozen=True):
     enabled: Enabled = True
-    model: Annotated[str, about("A vision-language model.")] = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
-    threshold: Annotated[Proportion, about("Abstain below this confidence.")] = 0.4
+    model: Annotated[str | None, about("A vision-language model. Unset: the frame embeddings give the setting.")] = None
+    threshold: Annotated[
+        Proportion | None, about("Abstain below this confidence. Unset: 0.4 with a `model`, else 0.5.")
+    ] = None
 
 
 class PerceiveSettings(Section, frozen=True):

@@ -9,7 +9,7 @@ from tests.shared_data import MEDIA
 LONG = "long"
 LONG_SECONDS = 600
 
-_TUNING_TALK = (
+TUNING_TALK = (
     "drama-reverse-shots",
     "film-group",
     "lecture-1",
@@ -24,7 +24,7 @@ _TUNING_VIDEOS = ("address-two-people", "conversation-portrait", "debate", "home
 
 def _held_out_talk() -> list[Scene]:
     """Held out for the first measurement only: the faults that it showed were then mended on them."""
-    return [labelled(video) for video in sorted((MEDIA / "talk").glob("*.mp4")) if video.stem not in _TUNING_TALK]
+    return [labelled(video) for video in sorted((MEDIA / "talk").glob("*.mp4")) if video.stem not in TUNING_TALK]
 
 
 def _held_out_lines() -> list[Scene]:
@@ -46,7 +46,7 @@ def _fresh() -> list[Scene]:
 
 
 TUNING: dict[str, Callable[[], list[Scene]]] = {
-    "talk": lambda: [labelled(MEDIA / "talk" / f"{name}.mp4") for name in _TUNING_TALK],
+    "talk": lambda: [labelled(MEDIA / "talk" / f"{name}.mp4") for name in TUNING_TALK],
     "videos": lambda: [labelled(MEDIA / "videos" / f"{name}.mp4") for name in _TUNING_VIDEOS],
     "composed": traps.tuning,
     "audio": conversations.composed,

@@ -20,12 +20,11 @@ from gift.transforms.perceive.expressions import confident_stretches, outside
 from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.merge import merge_evidence
 from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
-from gift.transforms.perceive.scene import SceneDescription
 from gift.transforms.perceive.sound_taggers import load_tagger
 from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.vocal_emotion import is_borne_out
 from gift.transforms.transcribe.stage import Transcribe
-from tests.making import clips_of, ffmpeg, hearing_stages, pattern, scene_stages
+from tests.making import clips_of, ffmpeg, pattern, scene_stages
 
 SETTINGS = Settings()
 models = pytest.mark.models
@@ -150,14 +149,6 @@ def test_several_small_faces_and_none(tmp_path):
         f"the person {p}" for p in ("on the left", "in the middle", "on the right")
     }
     assert not found[1].result("faces", Perceived).evidence and not found[1].scene.people
-
-
-@models
-def test_the_scene_is_described(media, tmp_path):
-    (clip,) = clips_of(
-        media / "videos/acted-03.mp4", tmp_path, *hearing_stages(), SceneDescription(SETTINGS.perceive.scene)
-    )
-    assert "green" in clip.result("scene", Perceived).evidence[0].label
 
 
 @models

@@ -20,13 +20,15 @@ _LOGIT_SCALE = 100  # CLIP's; SigLIP's is near it.
 class ZeroShot:
     """The prompts never change, so they are embedded once a machine, and the text tower is not loaded again."""
 
-    def __init__(self, name: str, choices: Sequence[Choice]) -> None:
+    def __init__(self, name: str, choices: Sequence[Choice], *, exact: bool = False) -> None:
         prompts = sorted({prompt for choice in choices for own in choice.values() for prompt in own})
 
         def fill(folder: Path) -> None:
-            np.save(folder / "vectors.npy", TextTower(name)([f"a photo of {prompt}." for prompt in prompts]))
+            np.save(
+                folder / "vectors.npy", TextTower(name, exact=exact)([f"a photo of {prompt}." for prompt in prompts])
+            )
 
-        key = digest(open_clip_loader.revision(name), device(), prompts, code_fingerprint(__name__))
+        key = digest(open_clip_loader.revision(name), device(), exact, prompts, code_fingerprint(__name__))
         vectors = np.load(cached_folder(f"prompts/{key}", fill) / "vectors.npy")
         self._vectors = dict(zip(prompts, vectors, strict=True))
 

@@ -10,18 +10,19 @@ from gift.transforms.perceive.custom import CustomStage
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.loading import load_perceiver
 from gift.transforms.perceive.merge import MergeEvidence
-from gift.transforms.perceive.scene import SceneDescription
+from gift.transforms.perceive.scene import SceneSetting
+from gift.transforms.perceive.scene_description import SceneDescription
 from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.voice import Voice
 from gift.transforms.perceive.words import Words
-from gift.transforms.settings import PerceiveSettings
+from gift.transforms.settings import EmbedSettings, PerceiveSettings, SceneSettings
 
 _STAGE_NAMES = "ingest import decode transcribe embed perceive questions score generate verify shard"
 
 
-def perception_stages(settings: PerceiveSettings) -> list[Stage]:
+def perception_stages(settings: PerceiveSettings, embed: EmbedSettings) -> list[Stage]:
     """Faces are read before people are linked, so that stage is not among these."""
-    built_in = [Voice(settings.voice), Words(settings.words), Sounds(settings.sounds), SceneDescription(settings.scene)]
+    built_in = [Voice(settings.voice), Words(settings.words), Sounds(settings.sounds), _scene(settings.scene, embed)]
     stages: list[Stage] = [stage for stage in built_in if stage.settings.enabled]
     faces = [Faces.name] if settings.faces.enabled else []
     taken = {*_STAGE_NAMES.split(), Faces.name, *(stage.name for stage in built_in)}
@@ -35,3 +36,7 @@ def perception_stages(settings: PerceiveSettings) -> list[Stage]:
         stages.append(CustomStage(perceiver, earlier, source_digest))
     hearing = [Hear()] if any(Hear.name in stage.needs for stage in stages) else []
     return [*hearing, *stages, MergeEvidence([*faces, *(stage.name for stage in stages)])]
+
+
+def _scene(settings: SceneSettings, embed: EmbedSettings) -> Stage:
+    return SceneDescription(settings, settings.model) if settings.model else SceneSetting(settings, embed)

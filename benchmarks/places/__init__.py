@@ -1,0 +1,1 @@
+"""How often the setting is named rightly, on model-labelled frames."""
