@@ -41,6 +41,10 @@ class Look(NamedTuple):
     end: float
     at: str
 
+    @property
+    def is_at_a_person(self) -> bool:
+        return self.at not in (NOBODY, UNSURE)
+
 
 class Strip(Struct, kw_only=True):
     """Every act between `start` and `end` is labelled. `face` is its centre midway, as shares of the frame."""

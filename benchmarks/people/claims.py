@@ -14,7 +14,7 @@ class Claims:
         self.tracks: list[Track] = []
         self.words: list[Word] = []
         self.turns: list[Turn] = []
-        for clip in map(_with_source_wide_ids, clips):
+        for clip in map(with_source_wide_ids, clips):
             for item in clip.evidence:
                 if item.cue == "presence" and item.person:
                     self.presence[item.person].append(Span(item.start, item.end))
@@ -26,7 +26,7 @@ class Claims:
         return {*self.presence, *(track.person for track in self.tracks)}
 
 
-def _with_source_wide_ids(clip: Clip) -> Clip:
+def with_source_wide_ids(clip: Clip) -> Clip:
     """Where people were not linked, an id holds for one clip, and only `turn` evidence says who speaks."""
     if clip.people is not None:
         return clip

@@ -19,6 +19,7 @@ _SIDE = 192
 _GRID = 48
 _ANCHORS = (np.stack(np.meshgrid(np.arange(_GRID), np.arange(_GRID)), -1).reshape(-1, 2) + 0.5) * (_SIDE / _GRID)
 _RIGHT_EYE, _LEFT_EYE = 33, 263
+_NOSE_X, _EARS_X = 8, [12, 14]  # In a row of the detector's output.
 _LEAST_SCORE = 0.35
 _SAME_FACE_DISTANCE = 0.6  # In face widths.
 _CLOSE_LOOK = 5  # Face widths.
@@ -35,6 +36,7 @@ class Region(NamedTuple):
     y: float
     size: float
     angle: float = 0.0
+    facing: float = 0.0  # Of a detected face: how far its nose is to the right of its ears, in face widths.
 
     def scaled(self, factor: float) -> "Region":
         return self._replace(size=self.size * factor)
@@ -115,7 +117,9 @@ class FaceModels(threading.local):
             box = boxes[0, index]
             x, y = (box[:2] + _ANCHORS[index] - _SIDE / 2) * scale + (view.x, view.y)
             tilt = np.arctan2(box[7] - box[5], box[6] - box[4])
-            faces.append((Region(float(x), float(y), float(box[2:4].max() * scale), float(tilt)), float(scores[index])))
+            size = box[2:4].max()
+            facing = (box[_NOSE_X] - box[_EARS_X].mean()) / size
+            faces.append((Region(*map(float, (x, y, size * scale, tilt, facing))), float(scores[index])))
         return faces
 
 

@@ -25,6 +25,7 @@ _NEWER_NAMES = {
     "hear",
     "appearance",
     "people",
+    "behaviour",
     "fingerprint",
     "decisions",
     "select",

@@ -7,13 +7,14 @@ import numpy as np
 from gift.schemas.cues import Cue
 from gift.schemas.labels import Emotion, FaceLabel
 from gift.schemas.types import Evidence, Share, Span, Track
-from gift.transforms.elements import FaceSeries, Tracked
+from gift.transforms.elements import FaceSeries
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.face_mesh import FaceModels
 from gift.transforms.perceive.expression_model import ExpressionModel
 from gift.transforms.perceive.expressions import confident_stretches, outside
 from gift.transforms.perceive.face_cues import visible_cues
 from gift.transforms.perceive.face_track import FRAME_SECONDS, FaceTrack
+from gift.transforms.perceive.head_series import HeadSeries, TrackedHeads
 from gift.transforms.perceive.perceiver import with_distribution
 from gift.transforms.perceive.tracking import track_faces
 from gift.transforms.settings import FaceSettings
@@ -27,16 +28,17 @@ class FaceReader:
         self.detector_origin = revision(settings.detector)
         self.expressions = ExpressionModel(settings.model, settings.threshold)
 
-    def read(self, frames: Iterable[tuple[float, np.ndarray]], shots: Sequence[float]) -> Tracked:
+    def read(self, frames: Iterable[tuple[float, np.ndarray]], shots: Sequence[float]) -> TrackedHeads:
         tracks, size = track_faces(frames, shots, self.detector, self.expressions)
         tracks.sort(key=lambda track: (track.times[0], track.regions[0].x))
         by_name = {f"track {number}": track for number, track in enumerate(tracks, 1)}
         faces = [_Face(track, name, size, self) for name, track in by_name.items()]
-        return Tracked(
+        return TrackedHeads(
             evidence=[item for face in faces for item in face.evidence()],
             tracks=[face.stored_track() for face in faces],
             series=[face.series() for face in faces],
             portraits={name: track.portraits for name, track in by_name.items()},
+            heads=[face.head() for face in faces],
         )
 
 
@@ -79,6 +81,22 @@ class _Face:
             jaw_drop=[motion.jaw_drop if motion else np.nan for motion in motions],
             deformation=[motion.deformation if motion else np.nan for motion in motions],
             shift=[motion.shift if motion else np.nan for motion in motions],
+        )
+
+    def head(self) -> HeadSeries:
+        track, (width, height) = self._track, self._size
+        return HeadSeries(
+            self._name,
+            track.shot,
+            track.times,
+            x=[region.x - width / 2 for region in track.regions],
+            y=[region.y - height / 2 for region in track.regions],
+            size=[region.size for region in track.regions],
+            yaw=[shape.yaw if shape else np.nan for shape in track.shapes],
+            pitch=[shape.pitch if shape else np.nan for shape in track.shapes],
+            eye_open=[shape.eye_open if shape else np.nan for shape in track.shapes],
+            across=[motion.across if motion else np.nan for motion in track.motions],
+            down=[motion.down if motion else np.nan for motion in track.motions],
         )
 
     def _happiness(self) -> np.ndarray:

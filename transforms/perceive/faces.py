@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 from gift.runtime import ffmpeg
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.source_files import source_file
-from gift.transforms.elements import ClipRef, Tracked
+from gift.transforms.elements import ClipRef
 from gift.transforms.engine.backends import Backend
 from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.perceive.classifiers import classifier_revisions
+from gift.transforms.perceive.head_series import TrackedHeads
 from gift.transforms.settings import FaceSettings
 
 if TYPE_CHECKING:
@@ -35,10 +36,10 @@ class Faces(Stage):
 
         return FaceReader(self.settings)
 
-    def without_models(self, clip: ClipView) -> Tracked | None:
-        return None if clip.timeline.frame_times else Tracked([])
+    def without_models(self, clip: ClipView) -> TrackedHeads | None:
+        return None if clip.timeline.frame_times else TrackedHeads([])
 
-    def run(self, clip: ClipView, models: "FaceReader") -> Tracked:
+    def run(self, clip: ClipView, models: "FaceReader") -> TrackedHeads:
         from gift.transforms.decode.frames import FrameRequest, stored_frame, with_frames
 
         (uri, picture), timeline = clip.source, clip.timeline

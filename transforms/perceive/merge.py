@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gift.schemas.types import Evidence, Timed
+from gift.transforms.behaviour.addressees import with_addressee
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Perceived
 from gift.transforms.engine.stage import Stage
@@ -36,4 +37,5 @@ class MergeEvidence(Stage):
         perceived = on_people([item for part in parts for item in part.evidence], seen, scene)
         perceived += absences(clip, perceived, sought_faces="faces" in self._perceivers and not seen)
         evidence = merge_evidence([*perceived, *crowd_evidence(scene)], clip.labels, clip.ref)
-        return Perceived(evidence, tracks_of_people(tracks, seen, scene), scene.people, scene.turns)
+        turns = [with_addressee(turn, evidence) for turn in scene.turns]
+        return Perceived(evidence, tracks_of_people(tracks, seen, scene), scene.people, turns)

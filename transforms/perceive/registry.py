@@ -3,6 +3,7 @@
 import re
 
 from gift.runtime.errors import UsageError
+from gift.transforms.behaviour.stage import Behaviour
 from gift.transforms.clip import MEDIA_PARTS
 from gift.transforms.engine.stage import Stage
 from gift.transforms.hear.stage import Hear
@@ -25,6 +26,8 @@ def perception_stages(settings: PerceiveSettings, embed: EmbedSettings) -> list[
     built_in = [Voice(settings.voice), Words(settings.words), Sounds(settings.sounds), _scene(settings.scene, embed)]
     stages: list[Stage] = [stage for stage in built_in if stage.settings.enabled]
     faces = [Faces.name] if settings.faces.enabled else []
+    if faces:
+        stages.append(Behaviour())
     taken = {*_STAGE_NAMES.split(), Faces.name, *(stage.name for stage in built_in)}
     for reference in settings.extra:
         perceiver, source_digest = load_perceiver(reference)

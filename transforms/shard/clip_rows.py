@@ -28,7 +28,7 @@ def clip_row(ref: ClipRef, store: Store) -> Clip:
         evidence=clip.perceived.evidence,
         tracks=clip.perceived.tracks,
         people=clip.scene.people,
-        turns=clip.scene.turns,
+        turns=clip.perceived.turns,
         shots=clip.timeline.shots_of(ref) if ref.media == "video" else [],
         is_cut=ref.is_cut,
     )

@@ -40,6 +40,8 @@ FACE = [
 ]
 FACE_CUE = ["{who} shows {cue}", "{who} is seen with {cue}", "the picture shows {who} with {cue}"]
 HEAD = ["{who} has their {label} of the frame", "{who} is seen with their {label} of the frame"]
+DOING = ["{who} is {label}"]
+GAZE = ["{who} is {label} another person"]
 VOICE = [
     "{who} sounds {label}",
     "{who} speaks in {a_label} tone",

@@ -12,6 +12,8 @@ _TEMPLATES: dict[tuple[Modality, str], list[str]] = {
     ("face", Cue.SENTIMENT): phrases.FACE,
     ("face", Cue.PRESENCE): phrases.PRESENCE,
     ("face", Cue.HEAD): phrases.HEAD,
+    **{("face", cue): phrases.DOING for cue in (Cue.NOD, Cue.HEAD_SHAKE, Cue.LAUGH)},
+    ("face", Cue.GAZE): phrases.GAZE,
     ("voice", Cue.EMOTION): phrases.VOICE,
     ("voice", Cue.SENTIMENT): phrases.VOICE,
     ("voice", Cue.TURN): phrases.TURN,
