@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.places.frames import Frame, frames_of
-from benchmarks.places.release import EVERY
+from benchmarks.places.release import SAMPLE
 from benchmarks.shared import print_table, scratch
 from gift.runtime.hashing import digest
 from gift.runtime.statistics import proportion
@@ -55,7 +55,7 @@ def main(side: str, model: str, exact: bool, threshold: float | None) -> None:
     for frame, claim, places in zip(frames, claims, truth, strict=True):
         if claim and claim not in places:
             print(f"{frame.name}: {claim}, not {' or '.join(places) or 'nothing'}")
-    print_table([row(side, claims, truth), row(f"every {EVERY}th", claims[::EVERY], truth[::EVERY])])
+    print_table([row(side, claims, truth), row("the sample", claims[SAMPLE], truth[SAMPLE])])
 
 
 main()

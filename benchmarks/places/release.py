@@ -6,9 +6,9 @@ from pathlib import Path
 from benchmarks.places.frames import frames_of
 from benchmarks.release import release_command
 
-EVERY = 5
+SAMPLE = slice(0, 85, 5)  # It takes seconds a frame.
 
 if __name__ == "__main__":
     python = release_command()[: -len(["-m", "gift"])]
-    files = [frame.file() for frame in frames_of("held-out")[::EVERY]]
+    files = [frame.file() for frame in frames_of("held-out")[SAMPLE]]
     subprocess.run([*python, Path(__file__).with_name("release_replies.py"), *files], check=True)

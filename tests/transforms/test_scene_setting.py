@@ -1,3 +1,4 @@
+import json
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,7 +10,7 @@ from gift.schemas.types import Share
 from gift.settings import resolve
 from gift.transforms.elements import ClipSpan, Perceived, Timeline
 from gift.transforms.embed.stage import Embed
-from gift.transforms.networks.clip_towers import ImageTower
+from gift.transforms.networks.clip_towers import ImageTower, TextTower
 from gift.transforms.perceive.place_reader import PlaceReader
 from gift.transforms.perceive.places import PLACES
 from gift.transforms.perceive.registry import perception_stages
@@ -70,8 +71,36 @@ def test_blank_and_abstract_pictures_show_no_place():
 
 
 @pytest.mark.models
+def test_another_embedding_model_reads_with_its_own_text_tower(tmp_path):
+    """An untrained model of another width. A frame that lies on one of its prompts is of that prompt's place."""
+    import open_clip
+    import torch
+    from safetensors.torch import save_file
+
+    torch.manual_seed(0)
+    config = {"embed_dim": 16, "vision_cfg": {"image_size": 32, "patch_size": 8, "width": 64, "layers": 1}}
+    config["text_cfg"] = {"width": 64, "heads": 2, "layers": 1}
+    save_file(open_clip.CLIP(**config).state_dict(), tmp_path / "open_clip_model.safetensors")
+    (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
+    read = scene_stage(**{"embed.model": str(tmp_path), "embed.exact": True}).load()
+    frame = TextTower(str(tmp_path), exact=True)(["a photo of a person on a beach."])
+    assert read(1000 * frame).label == "a beach"  # Untrained, it puts all prompts close together.
+
+
+@pytest.mark.models
 def test_a_stage_is_named_and_the_close_up_after_it_is_not(media, tmp_path):
-    inputs = ["-ss", "9.5", "-t", "1", "-i", media / "talk/lecture-2.mp4", "-t", "1", "-i", media / "videos/acted-03.mp4"]
+    inputs = [
+        "-ss",
+        "9.5",
+        "-t",
+        "1",
+        "-i",
+        media / "talk/lecture-2.mp4",
+        "-t",
+        "1",
+        "-i",
+        media / "videos/acted-03.mp4",
+    ]
     graph = "[0:v]scale=480:270,setsar=1,fps=12[a];[1:v]scale=480:270,setsar=1,fps=12[b];[a][b]concat"
     video = ffmpeg(f"-filter_complex {graph} -an", tmp_path / "two.mp4", *inputs)
     (clip,) = clips_of(video, tmp_path, Embed(EMBED), scene_stage(), **{"decode.frames": 4})
