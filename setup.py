@@ -14,5 +14,5 @@ setup(
             for inner in find_namespace_packages(folder, exclude=["*__pycache__"])
         ),
     ],
-    package_data={"": ["py.typed", "*.json", "*.txt", "*.safetensors", "*.html", "*.css", "*.js"]},
+    package_data={"": ["py.typed", "*.json", "*.txt", "*.safetensors", "*.onnx", "*.html", "*.css", "*.js"]},
 )

@@ -24,6 +24,7 @@ EMOTIONS = ["angry", "disgusted", "fearful", "happy", "neutral", "sad", "surpris
 FOUR = ["angry", "happy", "neutral", "surprised"]
 # Per split: faces and voices of each emotion, faces of each of FOUR in composites, joint clips, sampler clips.
 SIZES = {"train": (60, 50, 80, 320, 160), "test": (14, 14, 20, 80, 48)}
+_FRAME_ENCODER = "google/siglip-base-patch16-224"
 _FACELESS = {
     "train": ["bottles-no-audio.mp4", "cartoon-title.mp4"],
     "test": ["plant-no-audio.mp4", "space-six-streams.mp4"],
@@ -142,12 +143,12 @@ def _rows(split: str, tower: ImageTower, sizes: tuple[int, ...]) -> list:
 
 
 def compose_dataset(out: str, sizes: dict[str, tuple[int, ...]] = SIZES) -> None:
-    store, tower = work_store(out), ImageTower(face_data.FACE_ENCODER)
+    store, tower = work_store(out), ImageTower(_FRAME_ENCODER)
     shards = [
         shard
         for split in sizes
         for shard in stage_rows(f"{split}-00000", split, _rows(split, tower, sizes[split]), store)[0]
     ]
     checksum = dataset_checksum(shards)
-    manifest = Manifest(FORMAT_VERSION, checksum, {}, {"frames": revision(face_data.FACE_ENCODER)}, {}, shards)
+    manifest = Manifest(FORMAT_VERSION, checksum, {}, {"frames": revision(_FRAME_ENCODER)}, {}, shards)
     publish(out, store, manifest, {"failures.jsonl": b""}, [])

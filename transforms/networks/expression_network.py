@@ -1,6 +1,6 @@
 """The expression network that gift ships: a small ResNet in 8 bits, which reads an aligned face."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import cv2
@@ -52,8 +52,14 @@ def network_input(faces: Sequence[np.ndarray]) -> np.ndarray:
     return pixels.transpose(0, 3, 1, 2)
 
 
+def logits_of(graph: Callable[..., list[np.ndarray]], faces: Sequence[np.ndarray]) -> np.ndarray:
+    """The mean of each face's and its mirror image's."""
+    pixels = network_input(faces)
+    return (graph(pixels)[0] + graph(pixels[..., ::-1])[0]) / 2
+
+
 class ExpressionNetwork:
-    """It runs on the CPU even beside a GPU, as the mesh does, and costs about as much."""
+    """It runs on the CPU even beside a GPU, as the mesh does."""
 
     def __init__(self, folder: Path) -> None:
         self.card = NetworkCard.load(folder)
@@ -63,4 +69,4 @@ class ExpressionNetwork:
         """[faces, labels] probabilities, of aligned RGB faces."""
         from scipy.special import softmax
 
-        return softmax(self._graph(network_input(faces))[0] / self.card.temperature, axis=1)
+        return softmax(logits_of(self._graph, faces) / self.card.temperature, axis=1)

@@ -12,6 +12,7 @@ from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.face_mesh import FaceModels
 from gift.transforms.perceive.expression_model import ExpressionModel
 from gift.transforms.perceive.expressions import confident_stretches, outside
+from gift.transforms.perceive.face_crops import with_cropped_face
 from gift.transforms.perceive.face_cues import visible_cues
 from gift.transforms.perceive.face_track import FRAME_SECONDS, FaceTrack
 from gift.transforms.perceive.head_series import HeadSeries, TrackedHeads
@@ -29,7 +30,13 @@ class FaceReader:
         self.expressions = ExpressionModel(settings.model, settings.threshold)
 
     def read(self, frames: Iterable[tuple[float, np.ndarray]], shots: Sequence[float]) -> TrackedHeads:
-        tracks, size = track_faces(frames, shots, self.detector, self.expressions)
+        return self._tracked(*track_faces(frames, shots, self.detector, self.expressions))
+
+    def read_picture(self, picture: np.ndarray) -> TrackedHeads:
+        tracks, size = track_faces([(0.0, picture)], [], self.detector, self.expressions)
+        return self._tracked(with_cropped_face(tracks, picture, self.detector, self.expressions), size)
+
+    def _tracked(self, tracks: list[FaceTrack], size: tuple[int, int]) -> TrackedHeads:
         tracks.sort(key=lambda track: (track.times[0], track.regions[0].x))
         by_name = {f"track {number}": track for number, track in enumerate(tracks, 1)}
         faces = [_Face(track, name, size, self) for name, track in by_name.items()]

@@ -16,7 +16,7 @@ from gift.transforms.perceive.portraits import take_portrait
 FRAME_SECONDS = 1 / PREVIEW_RATE
 _READ_EVERY = 0.24
 
-_READABLE_PIXELS = 48  # The size of the faces that the built-in head was fitted on.
+_READABLE_PIXELS = 32
 _READABLE_YAW = 42
 
 _PORTRAIT_EVERY = 0.3  # Seconds, at first.

@@ -44,7 +44,7 @@ class Faces(Stage):
 
         (uri, picture), timeline = clip.source, clip.timeline
         if clip.ref.media == "image" or picture is None:
-            return models.read([(0.0, stored_frame(clip.frames[0]))], [])
+            return models.read_picture(stored_frame(clip.frames[0]))
         with source_file(clip.ref.source_id, uri) as path:
             size = self.settings.frame_size
             request = FrameRequest(path, picture, clip.ref, timeline.preview_times, clip.frames[0], size)

@@ -14,7 +14,7 @@ LICENCES = {
     "cross-encoder/nli-deberta": "Apache-2.0",
     "mediapipe@": "Apache-2.0",
     "resemblyzer@": "Apache-2.0",
-    "builtin:face": "fitted on FER-2013, which states no licence: research use",
+    "builtin:face": "fitted on RAF-DB and FER-2013: non-commercial research only",
     "builtin:voice": "fitted on RAVDESS: CC BY-NC-SA 4.0",
     "builtin:sentiment": "fitted on MELD: GPL-3.0",
     "builtin:word-emotion": "fitted on MELD: GPL-3.0",
