@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import onnx
 import torch
 from onnxruntime import quantization
 from scipy.optimize import minimize_scalar
@@ -18,9 +19,10 @@ from fitting.linear_head import HEADS
 from gift.transforms.networks.expression_network import CARD, GRAPH, SIDE, NetworkCard, logits_of, network_input
 from gift.transforms.networks.int8.onnx_graphs import opened
 
-PRECISION = 0.87  # Above the 85% that is promised, because the calibration split has few faces of the rare classes.
+PRECISION = 0.85
 _TRAINED_ON = "RAF-DB and FER-2013, training splits"
 _LICENCE = "RAF-DB: non-commercial research only. FER-2013 states no licence"
+_EXACT_LAYERS = ("/conv1/", "/act1/", "/maxpool/", "/layer1/")  # In 8 bits they would treble the logits' error.
 _RANGE_BATCHES, _BATCH = 8, 32
 
 
@@ -46,6 +48,7 @@ def export(network: torch.nn.Module, faces: np.ndarray, graph: Path) -> None:
             _RangeFaces(faces),
             quant_format=quantization.QuantFormat.QOperator,
             op_types_to_quantize=["Conv", "Add", "Relu", "MaxPool"],
+            nodes_to_exclude=[node.name for node in onnx.load(exact).graph.node if node.name.startswith(_EXACT_LAYERS)],
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,  # AVX2's multiply-add saturates on weights of 8 bits.

@@ -98,3 +98,14 @@ def test_an_image_classifier_reads_faces(crop, tmp_path):
     for part in (model, transformers.ViTImageProcessor()):
         part.save_pretrained(tmp_path)
     assert emotions(FaceReader(FaceSettings(model=str(tmp_path), threshold=0.5)).read_picture(crop)) == ["fearful"]
+
+
+@models
+@pytest.mark.parametrize(("face_pixels", "claims"), [(48, []), (96, ["angry"])])
+def test_anger_is_not_read_from_a_small_face_on_video(photo, face_pixels, claims):
+    reader = FaceReader(FaceSettings())
+    reader.expressions.probabilities = lambda views: np.eye(7)[[reader.expressions.labels.index("angry")] * len(views)]
+    scale = face_pixels / reader.detector.detect(photo)[0][0].size
+    small = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    seen = reader.read([(frame / 12, small.copy()) for frame in range(12)], [])
+    assert seen.tracks[0].expressions and emotions(seen) == claims

@@ -60,6 +60,8 @@ def test_a_brief_smile_is_kept_and_a_single_odd_reading_is_not():
         ("angry", 1, 0, None, set()),
         ("angry", 1, 0, "person 2", {"angry"}),
         ("angry", 2, 0, "person 1", {"angry"}),
+        ("surprised", 4, 0, "person 1", set()),
+        ("surprised", 1, 0, "person 2", {"surprised"}),
         ("happy", 2, 0.5, "person 1", set()),
         ("happy", 2, 1, "person 1", {"happy", "smiling"}),
     ],

@@ -1,4 +1,4 @@
-"""The expression network that gift ships: a small ResNet in 8 bits, which reads an aligned face."""
+"""The expression network that gift ships: a small ResNet, mostly in 8 bits, which reads an aligned face."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -8,10 +8,16 @@ import numpy as np
 from gift.schemas.labels import Emotion
 from gift.schemas.types import Span
 
-_HOLDS_FOR = 1.6  # Seconds that a reading stands while the mesh does not move.
+_HOLDS_FOR = 1.6  # Seconds that a reading stands for want of another.
 _BRIEFEST = 0.3
 # A talking face passes through shapes that read as surprise, anger or fear, so those must be read twice in a row.
 _BELIEVED_AT_ONCE = (Emotion.HAPPY, Emotion.NEUTRAL)
+_PIXELS_FOR_ANY_EXPRESSION = 64
+
+
+def is_too_small_for(label: str, face_pixels: float) -> bool:
+    """In a small, moving face, blur passes for a frown or a gape. A smile still shows."""
+    return face_pixels < _PIXELS_FOR_ANY_EXPRESSION and label not in _BELIEVED_AT_ONCE
 
 
 def confident_stretches(

@@ -11,7 +11,7 @@ from gift.transforms.elements import FaceSeries
 from gift.transforms.networks.catalogue import revision
 from gift.transforms.networks.face_mesh import FaceModels
 from gift.transforms.perceive.expression_model import ExpressionModel
-from gift.transforms.perceive.expressions import confident_stretches, outside
+from gift.transforms.perceive.expressions import confident_stretches, is_too_small_for, outside
 from gift.transforms.perceive.face_crops import with_cropped_face
 from gift.transforms.perceive.face_cues import visible_cues
 from gift.transforms.perceive.face_track import FRAME_SECONDS, FaceTrack
@@ -119,9 +119,15 @@ class _Face:
             return
         for stretch, mean in confident_stretches(times, self._readings, model.labels, model.threshold, until):
             shares = model.shares(mean)
+            if len(self._track.times) > 1 and is_too_small_for(shares[0].label, self._pixels_during(stretch)):
+                continue
             # A reading stands until the next one, but the mesh knows when a smile began.
             spans = outside(stretch, smiles) if shares[0].label == Emotion.NEUTRAL else [stretch]
             yield from ((span, shares) for span in spans)
+
+    def _pixels_during(self, span: Span) -> float:
+        first, last = np.searchsorted(self._track.times, [span.start, span.end])
+        return float(np.median([region.size for region in self._track.regions[first : last + 1]]))
 
     def _item(self, span: Span, cue: Cue, label: FaceLabel, confidence: float | None = None) -> Evidence:
         nearest = int(np.abs(np.array(self._track.times) - span.start).argmin())

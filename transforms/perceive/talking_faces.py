@@ -36,4 +36,5 @@ def _may_be_speech(item: Evidence, evidence: Sequence[Evidence]) -> bool:
         return False
     if item.label == Emotion.HAPPY:
         return seconds_with(Cue.SMILE, item.person) < _LEAST_SHARE_SMILING * item.seconds
-    return item.seconds < _BRIEFEST_WHILE_TALKING
+    # An open mouth under lifted brows is how people stress their words, and it can go on for a whole turn.
+    return item.label == Emotion.SURPRISED or item.seconds < _BRIEFEST_WHILE_TALKING

@@ -30,7 +30,7 @@ For research on models that reason about social video. The records say what peop
   differs between people and cultures.
 - **Some places restrict emotion recognition at work and in school**; the EU's AI Act is one such law. Do not use this
   dataset, or a model trained on it, to assess people.
-- Model labels hold errors. The built-in heads were fitted on grey thumbnails, acted English speech and sitcom lines,
+- Model labels hold errors. The built-in heads were fitted on still photos, acted English speech and sitcom lines,
   and are less accurate elsewhere.
 - The media shows real people and keeps its owners' rights. gift does not know its licence: check it before sharing.
 """
