@@ -77,6 +77,14 @@ def test_a_talking_faces_expression_must_last_or_smile(emotion, seconds, smiling
     assert {item.label for item in merge_evidence(evidence, [], Span(0, 5)) if item.modality == "face"} == kept
 
 
+@pytest.mark.parametrize(("confidence", "kept"), [(0.65, []), (0.8, ["sad"])])
+def test_a_talking_faces_expression_must_be_sure(confidence, kept):
+    who = {"person": "person 1", "origin": "test"}
+    turn = Evidence(0, 5, modality="voice", cue="turn", label="speaking", **who)
+    sad = Evidence(0, 3, modality="face", cue="emotion", label="sad", confidence=confidence, **who)
+    assert [item.label for item in merge_evidence([turn, sad], [], Span(0, 5)) if item.modality == "face"] == kept
+
+
 def test_only_an_unchanged_frame_reuses_an_embedding():
     frames = np.zeros((4, 3, 224, 224), np.float32)
     frames[1] += 0.01

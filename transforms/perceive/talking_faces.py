@@ -9,6 +9,7 @@ from gift.schemas.types import Evidence
 _SHARE_SPENT_TALKING = 0.5
 _LEAST_SHARE_SMILING = 0.35
 _BRIEFEST_WHILE_TALKING = 1.5  # Seconds.
+_LEAST_CONFIDENCE_WHILE_TALKING = 0.75
 
 
 def without_speech_movements(evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -36,5 +37,7 @@ def _may_be_speech(item: Evidence, evidence: Sequence[Evidence]) -> bool:
         return False
     if item.label == Emotion.HAPPY:
         return seconds_with(Cue.SMILE, item.person) < _LEAST_SHARE_SMILING * item.seconds
-    # An open mouth under lifted brows is how people stress their words, and it can go on for a whole turn.
-    return item.label == Emotion.SURPRISED or item.seconds < _BRIEFEST_WHILE_TALKING
+    if item.label == Emotion.SURPRISED:
+        return True  # An open mouth under lifted brows is how people stress words, and it can last a whole turn.
+    is_unsure = item.confidence is not None and item.confidence < _LEAST_CONFIDENCE_WHILE_TALKING
+    return is_unsure or item.seconds < _BRIEFEST_WHILE_TALKING
