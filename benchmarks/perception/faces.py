@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import cv2
@@ -23,7 +24,7 @@ from gift.transforms.perceive.expression_model import ExpressionModel
 from gift.transforms.perceive.face_crops import cropped_face
 from gift.transforms.perceive.faces import Faces
 
-_BUILT_A_CLASS = 20
+_READ_A_CLASS, _BUILT_A_CLASS = 90, 20
 _SPOILED = {
     "48 pixels": lambda face: resized(resized(face, 48)),
     "32 pixels": lambda face: resized(resized(face, 32)),
@@ -31,6 +32,14 @@ _SPOILED = {
     "blurred by motion": lambda face: cv2.blur(face, (9, 1)),
     "dim and compressed": lambda face: compressed(face // 4, 60),
 }
+
+
+def first_of_each_class(labelled_pictures, count):
+    seen = Counter()
+    for picture, label in labelled_pictures:
+        seen[label] += 1
+        if seen[label] <= count:
+            yield picture, label
 
 
 def balanced(values, among, labels):
@@ -74,7 +83,7 @@ class Crops:
     """Labelled pictures, each with the landmarks that perception finds in it."""
 
     def __init__(self, labelled_pictures):
-        self.pictures, labels = zip(*labelled_pictures, strict=True)
+        self.pictures, labels = zip(*first_of_each_class(labelled_pictures, _READ_A_CLASS), strict=True)
         self.labels, models = np.array(labels), FaceModels(Settings().perceive.faces.detector)
         self.found = {at: face[0] for at, one in enumerate(self.pictures) if (face := cropped_face(one, models))}
 
@@ -114,11 +123,10 @@ def built_crops():
     """Of the first faces of each class, those that a whole build gives one person and a reading."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for picture, label in face_data.raf_pictures("validation"):
-            own = folder / "crops" / label
-            own.mkdir(parents=True, exist_ok=True)
-            if (count := len(list(own.iterdir()))) < _BUILT_A_CLASS:
-                cv2.imwrite(own / f"{count}.png", picture[..., ::-1])
+        chosen = first_of_each_class(face_data.raf_pictures("validation"), _BUILT_A_CLASS)
+        for number, (picture, label) in enumerate(chosen):
+            (folder / "crops" / label).mkdir(parents=True, exist_ok=True)
+            cv2.imwrite(folder / "crops" / label / f"{number}.png", picture[..., ::-1])
         timed_build(folder / "crops", folder / "out", "--set", "perceive.scene.enabled=false")
         crops, clips = len(list(folder.glob("crops/*/*"))), list(Dataset(str(folder / "out")).clips())
     read = [clip for clip in clips if len(clip.people) == 1 and any(track.expressions for track in clip.tracks)]
