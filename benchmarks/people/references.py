@@ -19,14 +19,16 @@ from benchmarks.people import sets
 from benchmarks.people.scoring import sightings_by_id
 from benchmarks.people.truth import Sighting, Truth
 from gift.runtime.statistics import proportion
+from gift.runtime.text import seconds
 from gift.schemas.types import Clip
 
 _COLUMNS, _FRAME_WIDTH, _FRAMES_A_SHEET = 4, 400, 16
 
 
 def references(dataset: Path) -> Iterator[tuple[Clip, Truth, list[tuple[str, str]]]]:
-    """(id, reference) of each face in the held-out scenes, as records name it, in an order that tells nothing."""
-    truths = {path.name: truth for path, truth in sets.HELD_OUT["talk"]()}
+    """(id, reference) of each face in the labelled scenes, as records name it, in an order that tells nothing."""
+    scenes = [*sets.TUNING["talk"](), *sets.HELD_OUT["talk"](), *sets.HELD_OUT["fresh"]()]
+    truths = {path.name: truth for path, truth in scenes}
     for clip in sorted(gift.Dataset(dataset).clips(), key=lambda clip: clip.clip_id):
         if truth := truths.get(Path(clip.source_uri).name):
             named = sorted(
@@ -44,11 +46,12 @@ def main() -> None:
 @main.command()
 @click.argument("dataset", type=Path)
 @click.argument("folder", type=Path)
-def quiz(dataset: Path, folder: Path) -> None:
+@click.option("--frames", "most", default=32, help="Show so many frames a clip, first those that references name.")
+def quiz(dataset: Path, folder: Path, most: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     lines = []
     for at, (clip, _, named) in enumerate(references(dataset)):
-        frames = list(zip(clip.frame_times, clip.frames, strict=True))
+        frames = _frames_to_show(clip, " ".join(reference for _, reference in named), most)
         for first in range(0, len(frames), _FRAMES_A_SHEET):
             _sheet(frames[first : first + _FRAMES_A_SHEET]).save(folder / f"clip-{at}-{first // _FRAMES_A_SHEET}.png")
         lines += [f"# clip {at}", " ".join(f"[{word.start:.1f}] {word.text}" for word in clip.words)]
@@ -76,6 +79,13 @@ def score(dataset: Path, folder: Path) -> None:
             if mark != "right":
                 print(f"{Path(clip.source_uri).stem}, {at}.{number}, {reference}: {mark}")
     print(dict(marks), proportion(marks["right"], marks.total()))
+
+
+def _frames_to_show(clip: Clip, text: str, most: int) -> list[tuple[float, bytes]]:
+    named = {at for at, time in enumerate(clip.frame_times) if f"at {seconds(time)}" in text}
+    spread = max(0, most - len(named))
+    chosen = named | {int((step + 0.5) * len(clip.frames) / spread) for step in range(spread)}
+    return [(clip.frame_times[at], clip.frames[at]) for at in sorted(chosen)]
 
 
 def _sheet(frames: list[tuple[float, bytes]]) -> Image.Image:

@@ -5,6 +5,7 @@ import pytest
 from gift.schemas.types import Span
 from tests.making import clips_after, scene_stages
 from tests.transforms.test_rttm import ingested, intake_of
+from tests.transforms.test_telling_apart import GALLERY_OF_NINE
 
 pytestmark = pytest.mark.models
 SETTINGS = {"transcribe.model": "openai/whisper-tiny"}
@@ -35,10 +36,8 @@ def test_a_face_stays_in_view_between_sparse_frames(scene_of):
 
 
 def test_a_gallery_of_nine_has_rows_and_columns(scene_of):
-    ordinals = ("first", "second", "third")
-    assert sorted(person.reference for person in scene_of("14-gallery-9.mp4").people) == [
-        f"the person in the {row} row and {column} column" for row in ordinals for column in ordinals
-    ]
+    references = {person.reference for person in scene_of("14-gallery-9.mp4").people}
+    assert references == {f"the person {place}" for row in GALLERY_OF_NINE for place in row}
 
 
 def test_a_photo_on_the_wall_is_nobody(scene_of):

@@ -108,8 +108,8 @@ def test_nobody_is_matched_between_sources():
 def test_a_shot_and_its_reverse_each_have_a_reference_of_their_own():
     (scene,) = scenes_of([[[0], [1]]])
     assert [person.reference for person in scene.people] == [
-        "the person whose face is shown at 1.5 s",
-        "the person whose face is shown at 4.5 s",
+        "the person in close-up at 1.5 s",
+        "the person in close-up at 4.5 s",
     ]
 
 

@@ -53,10 +53,11 @@ def _people(clip: Observed, shown: Mapping[Face, str], turns: Sequence[Turn], wo
     times = [*np.arange(clip.span.start, clip.span.end, _SECONDS_BETWEEN_MOMENTS).tolist(), *clip.frame_times]
     lasting = lasting_references(_worn(shown), [_moment(time, faces, shown) for time in times], len(clip.shots))
     frames = [_moment(time, faces, shown) for time in clip.frame_times if not _is_at_an_edge(time, faces, clip.span)]
+    stored = {name for time in clip.frame_times for name in _moment(time, faces, shown).boxes}
     people = []
     heard = {item.person for item in (*turns, *words) if item.person}  # type: ignore[attr-defined]
     for name in sorted({*shown.values(), *heard}, key=lambda name: (len(name), name)):
-        by_sight = lasting.get(name) or momentary_reference(name, frames)
+        by_sight = (lasting.get(name) or momentary_reference(name, frames)) if name in stored else None
         in_view, own_turns = name in shown.values(), [turn for turn in turns if turn.person == name]
         by_ear = voice_reference(name, turns, words)
         if not faces:

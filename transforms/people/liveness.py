@@ -18,7 +18,7 @@ STATUE_OR_NOT = {
     "person": ["a person", "a human face", "a blurry face"],
 }
 _SELDOM_MESHED = 0.7
-_LEAST_FACE_CHANCE, _SURE_OF_STATUE = 0.25, 0.95
+_LEAST_FACE_CHANCE, _SURE_OF_ANIMAL, _SURE_OF_STATUE = 0.25, 0.5, 0.95
 _FEWEST_FRAMES = 18
 _AT_REST, _AT_LIVELIEST = 0.4, 0.9  # Quantiles.
 _LEAST_STIRRING = 0.0009  # In face widths a frame.
@@ -26,6 +26,8 @@ _SLIP_OF_MOTION = 0.12  # What the optical flow gets wrong of a flat picture's o
 
 
 def is_no_face(series: FaceSeries, chances: Mapping[str, float]) -> bool:
+    if chances["animal"] >= _SURE_OF_ANIMAL:  # The mesh fits a monkey's face too.
+        return True
     return bool(np.isfinite(series.mouth_open).mean() < _SELDOM_MESHED and chances["face"] < _LEAST_FACE_CHANCE)
 
 

@@ -7,14 +7,17 @@ from typing import TypeVar
 K = TypeVar("K")
 Box = Sequence[float]
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_ROW_NAMES = {2: ("top", "bottom"), 3: ("top", "middle", "bottom")}
+_COLUMN_NAMES = {2: ("left", "right"), 3: ("left", "centre", "right")}
 # Of the frame.
 _LEFT_OF, _RIGHT_OF = 0.36, 0.64
-_MIDDLE = (0.3, 0.7)
+_MIDDLE, _CENTRED = (0.3, 0.7), (0.4, 0.6)
+_FAR_OFF_HEIGHT, _CLOSE_UP_HEIGHT = 0.12, 0.3
 _LEAST_ROW_GAP, _MOST_ROW_SPREAD = 0.16, 0.14
 _LEAST_GALLERY_HEIGHT = 0.28
 _CLEAR_GAP = 0.7  # Face widths between two faces whose order anyone would see.
 _MOST_SIZE_RATIO = 2.5
-_FEWEST_IN_A_GALLERY = 4
+_FEWEST_IN_A_GROUP, _FEWEST_IN_A_GALLERY = 3, 4
 _MOST_IN_A_ROW = 6
 
 
@@ -28,7 +31,7 @@ def holds_centre(outer: Box, inner: Box) -> bool:
     return left <= x <= right and top <= y <= bottom
 
 
-def places_in(boxes: Mapping[K, Box]) -> dict[K, str]:
+def places_in(boxes: Mapping[K, Box], *, counting: bool = True) -> dict[K, str]:
     """A face whose place is unclear is left out."""
     if rows := gallery_rows(boxes):
         return _gallery_places(rows, boxes)
@@ -42,8 +45,21 @@ def places_in(boxes: Mapping[K, Box]) -> dict[K, str]:
     for at, key in enumerate(order):
         neighbours = [boxes[other] for other in order[max(0, at - 1) : at + 2] if other != key]
         if all(_is_clear_of(boxes[key], other) for other in neighbours):
-            places[key] = _place_in_row(at, len(order) - at - 1, centre(boxes[key])[0])
+            places[key] = _place_in_row(at, len(order) - at - 1, centre(boxes[key])[0], counting=counting)
     return {key: place for key, place in places.items() if place}
+
+
+def place_at_a_glance(key: K, boxes: Mapping[K, Box]) -> str | None:
+    """In one frame. Faces are often missed there, so it never counts along a row, nor orders a far-off group."""
+    box = boxes[key]
+    if len(boxes) >= _FEWEST_IN_A_GROUP and box[3] - box[1] < _FAR_OFF_HEIGHT and not gallery_rows(boxes):
+        return None
+    if len(boxes) > 1:
+        return places_in(boxes, counting=False).get(key)
+    if box[3] - box[1] >= _CLOSE_UP_HEIGHT:
+        return "in close-up"
+    x = centre(box)[0]
+    return "on the left" if x < _CENTRED[0] else "on the right" if x > _CENTRED[1] else "in the middle"
 
 
 def coordinates(box: Box) -> str:
@@ -78,23 +94,30 @@ def _gallery_places(rows: list[list[K]], boxes: Mapping[K, Box]) -> dict[K, str]
     columns = [centre(boxes[key])[0] for key in rows[0]]
     spacing = (columns[-1] - columns[0]) / (len(columns) - 1)
     places = {}
-    for row_name, row in zip(_ORDINALS, rows, strict=False):
+    for row_at, row in enumerate(rows):
         for at, key in enumerate(row):
             if len(row) < len(columns):
                 offsets = [abs(centre(boxes[key])[0] - x) for x in columns]
                 if min(offsets) > spacing / 4:
-                    places[key] = f"in the {row_name} row, {_ORDINALS[at]} from the left"
+                    places[key] = f"{_ORDINALS[at]} from the left in the {_ORDINALS[row_at]} row"
                     continue
                 at = offsets.index(min(offsets))
-            places[key] = f"in the {row_name} row and {_ORDINALS[at]} column"
+            places[key] = _window(row_at, at, len(rows), len(columns))
     return places
+
+
+def _window(row: int, column: int, rows: int, columns: int) -> str:
+    if rows not in _ROW_NAMES or columns not in _COLUMN_NAMES:
+        return f"in the {_ORDINALS[row]} row and {_ORDINALS[column]} column"
+    name = f"{_ROW_NAMES[rows][row]} {_COLUMN_NAMES[columns][column]}"
+    return "in the centre" if name == "middle centre" else f"at the {name}"
 
 
 def _is_clear_of(box: Box, other: Box) -> bool:
     return abs(centre(box)[0] - centre(other)[0]) >= _CLEAR_GAP * min(box[2] - box[0], other[2] - other[0])
 
 
-def _place_in_row(to_the_left: int, to_the_right: int, x: float) -> str:
+def _place_in_row(to_the_left: int, to_the_right: int, x: float, *, counting: bool) -> str:
     """The frame must agree with the order, since someone whose face is hidden is there for a viewer too."""
     count = to_the_left + to_the_right + 1
     far = "far " if count > 3 else ""
@@ -105,7 +128,7 @@ def _place_in_row(to_the_left: int, to_the_right: int, x: float) -> str:
         return f"on the {far}right"
     if count == 3 and to_the_left == 1 and _MIDDLE[0] < x < _MIDDLE[1]:
         return "in the middle"
-    if 3 < count <= _MOST_IN_A_ROW and to_the_left and to_the_right:
+    if counting and 3 < count <= _MOST_IN_A_ROW and to_the_left and to_the_right:
         side, before = ("left", to_the_left) if to_the_left <= to_the_right else ("right", to_the_right)
         return f"{_ORDINALS[before]} from the {side}"
     return ""

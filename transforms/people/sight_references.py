@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gift.runtime.text import seconds
 from gift.transforms.people.clothes import Worn, telling_clothes
-from gift.transforms.people.places import Box, coordinates, places_in
+from gift.transforms.people.places import Box, coordinates, place_at_a_glance, places_in
 
 _SHARE_THAT_HOLDS = 0.9
 _SHARE_OF_STRAYS = 0.05
@@ -24,7 +24,8 @@ def lasting_references(worn: Mapping[str, Worn], moments: Sequence[Moment], shot
     """For those of the people in `worn` who can be picked out all through the clip."""
     if len({name for moment in moments for name in moment.boxes}) == len(worn) == 1:
         return dict.fromkeys(worn, "the person on screen")
-    by_place = {name: f"the person {place}" for name, place in _lasting_places(moments).items() if name in worn}
+    places = _lasting_places(moments, across_cuts=shots > _MOST_SHOTS_FOR_PLACE_FIRST)
+    by_place = {name: f"the person {place}" for name, place in places.items() if name in worn}
     by_clothes = {name: f"the person {clothes}" for name, clothes in telling_clothes(worn).items()}
     if shots <= _MOST_SHOTS_FOR_PLACE_FIRST:
         return by_clothes | by_place
@@ -38,20 +39,21 @@ def momentary_reference(person: str, frames: Sequence[Moment]) -> str | None:
     options = []
     for time, boxes in frames:
         if person in boxes:
-            place = "shown" if len(boxes) == 1 else places_in(boxes).get(person)
+            place = place_at_a_glance(person, boxes)
             height = boxes[person][3] - boxes[person][1]
             options.append(((place is None, len(boxes), -round(height, 1)), time, place or coordinates(boxes[person])))
     if not options:
         return None
     equals = [option for option in options if option[0] == min(options)[0]]
     _, time, place = equals[len(equals) // 2]
-    if place == "shown":
-        return f"the person whose face is shown at {seconds(time)}"
     return f"the person {place} at {seconds(time)}"
 
 
-def _lasting_places(moments: Sequence[Moment]) -> dict[str, str]:
-    """A place holds if it is nearly always this person's, and next to never another's."""
+def _lasting_places(moments: Sequence[Moment], *, across_cuts: bool) -> dict[str, str]:
+    """A place holds if it is nearly always this person's, and next to never another's.
+
+    Across cuts it must be theirs in the other shots too, where a viewer would find someone else in it.
+    """
     seen: Counter[str] = Counter()
     held: Counter[tuple[str, str]] = Counter()
     taken: Counter[str] = Counter()
@@ -63,5 +65,6 @@ def _lasting_places(moments: Sequence[Moment]) -> dict[str, str]:
     return {
         name: place
         for (name, place), count in held.items()
-        if count >= _SHARE_THAT_HOLDS * seen[name] and taken[place] - count <= _SHARE_OF_STRAYS * count
+        if count >= _SHARE_THAT_HOLDS * (len(moments) if across_cuts else seen[name])
+        and taken[place] - count <= _SHARE_OF_STRAYS * count
     }
