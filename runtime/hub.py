@@ -79,11 +79,15 @@ def _fetched_once(entry: str, download: Callable[[], str]) -> Path:
 
 
 def _download(name: str) -> str:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     begin_fetch(name)
     with _errors_explained(name):
         repository, pinned = _repository_and_revision(name)
+        # The config, where there is one, settles the commit. A mirror's index may name one that it does not hold.
+        with contextlib.suppress(EntryNotFoundError):
+            pinned = Path(hf_hub_download(repository, _CONFIG, revision=pinned)).parent.name
         fetch = functools.partial(snapshot_download, repository, revision=pinned, ignore_patterns=["*/*"])
         folder = fetch(allow_patterns=_FILES)
         if not _holds(folder, _WEIGHTS):
