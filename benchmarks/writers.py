@@ -13,7 +13,7 @@ from gift import Dataset
 from gift.runtime.hashing import fraction
 from gift.runtime.text import plain_words
 from gift.schemas.types import Rejected
-from gift.transforms.elements import Question
+from gift.transforms.elements import Ground, Perceived, Question
 from gift.transforms.generate.composer import Composer
 from gift.transforms.generate.local import LocalWriter
 from gift.transforms.generate.prompting import read_prompts
@@ -30,9 +30,10 @@ COUNT = 12
 def case_of(record, clip):
     """A stored record as the verifier and the writers first met it."""
     fields = {name: getattr(record, name) for name in ("kind", "task", "modalities", "evidence_ids", "answer")}
-    question = Question(text=record.instruction, inference=record.response.partition("Inferred: ")[2] or None, **fields)
-    evidence, transcript = {item.id: item for item in clip.evidence}, " ".join(word.text for word in clip.words)
-    return Case(record, clip, evidence, transcript, [], clip.people or []), question
+    grounds = [Ground(claim, step.evidence_ids) for step in record.steps for claim in step.claims]
+    scene = Perceived(clip.evidence, clip.tracks, clip.people, clip.turns)
+    case = Case(record, clip, scene, " ".join(word.text for word in clip.words), [])
+    return case, Question(text=record.instruction, grounds=grounds, **fields)
 
 
 def row(name, writer, cases):
@@ -41,17 +42,11 @@ def row(name, writer, cases):
     ]
     began, drafts, settings = time.monotonic(), writer.write(briefs), VerifySettings()
     seconds, kept = time.monotonic() - began, []
-    for (case, question), draft in zip(cases, drafts, strict=True):
+    for (case, _), draft in zip(cases, drafts, strict=True):
         if isinstance(draft, Draft):
-            rewritten = Case(
-                replace(case.record, response=draft.response),
-                case.clip,
-                case.evidence,
-                case.transcript,
-                [],
-                case.people,
-            )
-            verdict = verify_record(rewritten, question, lazy_judge(settings.model), settings.entailment)
+            record = replace(case.record, response=draft.response, steps=draft.steps)
+            rewritten = Case(record, case.clip, case.scene, case.transcript, [])
+            verdict = verify_record(rewritten, lazy_judge(settings.model), settings.entailment)
             kept += [] if isinstance(verdict, Rejected) else [plain_words(unquoted(draft.response))]
             print(name, getattr(verdict, "reason", "kept"), draft.response, file=sys.stderr)
     pairs = [pair for words in kept for pair in zip(words, words[1:], strict=False)]

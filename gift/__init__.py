@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "audit": "gift.auditing",
     "build": "gift.api",
+    "check": "gift.checking",
     "show": "gift.api",
     "forget": "gift.api",
     "export": "gift.exports",
@@ -18,6 +19,8 @@ _HOMES = {
     "GiftError": "gift.runtime.errors",
     "InputError": "gift.runtime.errors",
     "Perceiver": "gift.transforms.perceive.custom",
+    "Proposer": "gift.transforms.questions.proposal",
+    "Proposal": "gift.transforms.questions.proposal",
 }
 __all__ = list(_HOMES)
 

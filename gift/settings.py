@@ -23,13 +23,16 @@ def resolve(base: S, config: str | os.PathLike[str] | None = None, overrides: Ma
         **dict(_flattened(_read(config) if config else {})),
         **dict(_flattened(overrides or {})),
     }.items():
-        if key not in known:
+        is_entry = isinstance(known.get(key.rpartition(".")[0]), inspect.DictType)
+        if isinstance(known.get(key), inspect.DictType):
+            raise UsageError(f"Set one entry of `{key}` at a time, as in `{key}.NAME=2`.")
+        if key not in known and not is_entry:
             raise UsageError(f"There is no setting `{key}`. Did you mean `{_nearest(key, list(known))}`?")
         *sections, name = key.split(".")
         branch = tree
         for section in sections:
             branch = branch[section]
-        branch[name] = _parsed(value, known[key]) if isinstance(value, str) else value
+        branch[name] = _parsed(value, known[key]) if isinstance(value, str) and not is_entry else value
     try:
         return msgspec.convert(tree, type(base), strict=False)
     except msgspec.ValidationError as error:

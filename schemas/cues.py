@@ -44,5 +44,14 @@ class Cue(Name):
     CROWD = "crowd"
 
 
+class Move(Name):
+    """What a claim can say of the dialogue. These are looked up in the turns, and are no evidence's cue."""
+
+    REPLY = "reply"
+    INTERRUPTION = "interruption"
+    GIVING_WAY = "giving way"
+    TALKING_TIME = "talking time"  # Its label is the whole seconds.
+
+
 AFFECT_CUES = (Cue.EMOTION, Cue.SENTIMENT)
 PROSODY_CUES = (Cue.PITCH, Cue.LOUDNESS, Cue.PACE)

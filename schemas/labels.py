@@ -94,6 +94,9 @@ class AnswerLabel(Name):
     PARTLY = "partly"
     CONFLICT = "conflict"
     NOT_SHOWN = "not shown"
+    YES = "yes"
+    NO = "no"
+    NO_SMILE = "no smile"
 
 
 class Valence(IntEnum):

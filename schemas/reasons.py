@@ -6,6 +6,7 @@ from gift.schemas.names import Name
 class Reason(Name):
     # The writer gave no text.
     UNWRITTEN = "unwritten"
+    UNANSWERED = "unanswered"  # A user's question, which the scene does not answer.
     # The verifier's checks.
     SCHEMA = "schema"
     REFERENCES = "references"
@@ -21,6 +22,7 @@ class Reason(Name):
     DUPLICATE = "duplicate"
     SPLIT_LEAK = "split_leak"
     LABEL_CAP = "label_cap"
+    BLIND = "blind"
     NO_PARTNERS = "no_partners"
     # People's decisions.
     REVIEW = "review"

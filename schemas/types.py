@@ -175,6 +175,7 @@ class FrameRef(Struct, frozen=True):
 class Claim(Timed, frozen=True, kw_only=True):
     """One thing that a step asserts of this stretch of time, to be looked up in the scene."""
 
+    modality: Modality
     cue: Annotated[Text, rule("A cue of the evidence, or a move in the dialogue.")]
     label: Annotated[Text | None, rule("Null stands for any.")] = None
     person: Annotated[Text | None, rule("An id in `people`. Null stands for anyone.")] = None
@@ -201,6 +202,7 @@ class Review(Struct, frozen=True):
     original_response: str | None = None
     original_answer: str | None = None
     original_label: str | None = None
+    original_steps: list[Step] | None = None
 
 
 class Provenance(Struct, frozen=True):

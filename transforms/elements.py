@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from gift.schemas.tasks import Task
 from gift.schemas.types import (
+    Claim,
     Evidence,
     Kind,
     Media,
@@ -258,18 +258,26 @@ class Scene(Struct, frozen=True):
     crowds: list[Span]
 
 
+class Ground(Struct, frozen=True):
+    """A claim that an answer rests on, and the evidence for it. It becomes a step."""
+
+    claim: Claim
+    evidence_ids: list[str]
+
+
 class Question(Struct, frozen=True, kw_only=True):
     """A question with the facts that answer it. `answer` is the short answer; `label` its class, if it has one."""
 
     kind: Kind
-    task: Task
+    task: str
     text: str
     modalities: list[ModelInput]
     evidence_ids: list[str]
     answer: str | None = None
-    inference: str | None = None
+    grounds: list[Ground] = []
     label: str | None = None
     twin_key: str | None = None
+    may_also_be: list[str] = []  # Labels that are not ruled out, and so are no wrong option.
     target: Span | None = None
     annotation: Annotation | None = None
 

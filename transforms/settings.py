@@ -114,6 +114,10 @@ class QuestionSettings(Section, frozen=True):
     made: Annotated[bool, about("Ask questions of the evidence, beside any imported ones.")] = True
     imported_options: Annotated[bool, about("Keep a corpus's own options, with whatever they give away.")] = False
     per_task: Annotated[Count, about("At most this many questions of one task for a clip.")] = 3
+    tasks: Annotated[tuple[str, ...], about("The tasks to ask. Empty: all.")] = ()
+    weights: Annotated[dict[str, Amount], about("By task: scales `per_task`, and its part of `per_clip`.")] = {}
+    per_clip: Annotated[Count | None, about("At most this many made questions for a clip.")] = None
+    extra: Annotated[tuple[str, ...], about("Your own proposers, as `module:Class` or `file.py:Class`.")] = ()
 
 
 class ScoreSettings(Section, frozen=True):
@@ -147,11 +151,12 @@ class EndpointSettings(Section, frozen=True):
 
 class VerifySettings(Section, frozen=True):
     model: Annotated[str, about("An entailment (NLI) model.")] = "cross-encoder/nli-deberta-v3-small"
-    entailment: Annotated[Proportion, about("A free sentence needs this much entailment.")] = 0.5
+    entailment: Annotated[Proportion, about("Reported speech needs this much entailment by a line.")] = 0.5
 
 
 class SelectSettings(Section, frozen=True):
     max_label_share: Annotated[Proportion, about("Cap on one label's share of a `traits` task.")] = 1.0
+    max_answer_share: Annotated[Proportion, about("Cap on one answer's share of a `joint` task.")] = 0.6
     max_options: Annotated[int, Meta(ge=2, le=8), about("Most options in a multiple-choice record.")] = 4
 
 

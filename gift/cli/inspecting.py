@@ -30,6 +30,33 @@ def validate(folder: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("statements", metavar="FILE")
+@click.option("--to", "target", metavar="VERDICTS", required=True, help="The JSONL file to write.")
+@json_option
+def check(folder: str, statements: str, target: str, as_json: bool) -> None:
+    """Hold anyone's statements against DIR's scenes.
+
+    FILE is a table with `video` and `response`, and optionally `question`, `start` and `end`.
+    VERDICTS gets a line for each of its rows, in order. A row is supported only when every step of it is.
+    """
+    from gift import checking
+    from gift.cli.escaping import on_one_line
+
+    rows = checking.check(folder, statements, to=target)
+    counts = {
+        verdict: sum(row.verdict == verdict for row in rows) for verdict in ("supported", "contradicted", "unverified")
+    }
+    problems = [row.error for row in rows if row.error]
+    if as_json:
+        echo_json({"rows": len(rows), **counts, "not_checked": problems})
+        return
+    click.echo(f"{len(rows)} rows: {', '.join(f'{count} {verdict}' for verdict, count in counts.items())}.")
+    for problem in problems[:_MOST_FAULTS]:
+        click.echo(f"Not checked: {on_one_line(problem)}", err=True)
+
+
+@click.command()
 @click.option("--preset", type=click.Choice(["tiny", "base", "paper"]), help="List a training preset's instead.")
 @json_option
 def settings(preset: str | None, as_json: bool) -> None:
@@ -99,4 +126,4 @@ def doctor(fetch: bool, config: str | None, overrides: tuple[str, ...], as_json:
         raise SystemExit(1)
 
 
-COMMANDS = [validate, audit, settings, doctor]
+COMMANDS = [validate, check, audit, settings, doctor]

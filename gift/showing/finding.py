@@ -3,6 +3,7 @@
 import difflib
 import shlex
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
@@ -38,6 +39,12 @@ def find_source(location: str, name: str) -> Found:
     return folder.read(folder.identify(name), name)
 
 
+def source_finder(location: str) -> Callable[[str], list[str]]:
+    """From a source's name to the ids of its clips in the shards, for many names in turn."""
+    folder = _Folder(storage.absolute(location))
+    return lambda name: folder.clip_ids[folder.identify(name)]
+
+
 class _Folder:
     """An output folder, which has shards, a work folder, or both."""
 
@@ -48,11 +55,11 @@ class _Folder:
         self._plan = self._saved_plan()
         self._seen = {(seen.source_id, seen.uri or "") for seen in seen_sources(self._store)}
         self._published: set[tuple[str, str]] = set()
-        self._clip_ids: defaultdict[str, list[str]] = defaultdict(list)
+        self.clip_ids: defaultdict[str, list[str]] = defaultdict(list)
         if self._dataset:
             for row in self._dataset.rows(self._dataset.shards("clips"), ["source_id", "source_uri", "clip_id"]):
                 self._published.add((row["source_id"], row["source_uri"]))
-                self._clip_ids[row["source_id"]].append(row["clip_id"])
+                self.clip_ids[row["source_id"]].append(row["clip_id"])
 
     def identify(self, name: str) -> str:
         places = self._published | self._seen
@@ -74,9 +81,9 @@ class _Folder:
                 return self._found(from_work(refs, self._store), self._plan.settings)
             except DamagedEntry as error:
                 raise GiftError(f"The work folder has lost some of {name}'s results. {self._advice()}") from error
-        if not self._dataset or source_id not in self._clip_ids:
+        if not self._dataset or source_id not in self.clip_ids:
             raise self._not_linked(name, f"The people of {name} are not linked with the settings that {self._out} has")
-        source = from_shards(self._dataset, source_id, self._clip_ids[source_id])
+        source = from_shards(self._dataset, source_id, self.clip_ids[source_id])
         if source is None:
             raise GiftError(f"An earlier release built {self._out}, and did not link its people. {self._advice()}")
         settings = _published_settings(self._dataset)
@@ -110,7 +117,7 @@ class _Folder:
         published = {
             source_id: uri
             for source_id, uri in candidates.items()
-            if source_id in self._clip_ids and uri not in replaced
+            if source_id in self.clip_ids and uri not in replaced
         }
         return (published | linked) or candidates
 

@@ -50,7 +50,7 @@ def test_trl(small, tmp_path):
     export(small.location, "trl", tmp_path / "out", kinds=["joint"])
     user, assistant = loaded(tmp_path / "out/train.jsonl", tmp_path)[0]["messages"]
     assert user["content"][-1]["type"] == "text" and (tmp_path / user["content"][0]["path"]).is_file()
-    assert assistant["role"] == "assistant" and "Observed" in assistant["content"][0]["text"]
+    assert assistant["role"] == "assistant" and " s, " in assistant["content"][0]["text"]
 
 
 def test_webdataset(small, tmp_path):

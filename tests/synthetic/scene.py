@@ -60,7 +60,12 @@ def perceived(number, lines, frame_times):
     tracks = []
     for face in (item for item in evidence if item.cue == "presence"):
         times = [time for time in frame_times if face.holds(time)]
-        tracks.append(Track(face.person, times, [face.box] * len(times), [], []))
+        shown = [
+            item for item in evidence if (item.modality, item.cue, item.person) == ("face", "emotion", face.person)
+        ]
+        moments = [face.start + quarter / 4 for quarter in range(int(4 * face.seconds))]
+        read = {time: item.distribution for time in moments for item in shown if item.start <= time < item.end}
+        tracks.append(Track(face.person, times, [face.box] * len(times), list(read), list(read.values())))
     return Perceived(evidence, tracks, people=_people(number, lines), turns=_turns(lines))
 
 

@@ -1,45 +1,110 @@
-"""Questions stay true across cuts, under voices from off screen, and where two people speak at once."""
+"""Which questions a clip gets, their twins, and that they stay true across cuts and crosstalk."""
+
+from collections import Counter
 
 import pytest
 
-from gift.schemas.types import Evidence, Span, Turn
-from gift.transforms.elements import Annotation, Perceived
-from gift.transforms.perceive.evidence_ids import with_id
+from gift.pipelines.plan import work_store
+from gift.pipelines.settings import Settings
+from gift.runtime.errors import UsageError
+from gift.settings import resolve
+from gift.transforms.clip import ClipView
+from gift.transforms.elements import Annotation, Verified
 from gift.transforms.questions import sampler_sets, traits
-from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.imported import imported_question
-from gift.transforms.questions.joint import comparing, responding, speaking
+from gift.transforms.questions.stage import Questions, ask
 from gift.transforms.questions.timing import changes, onsets
+from tests.synthetic.conversation import PLACES, does, facts_of, item, looks, says, seen
+from tests.synthetic.datasets import finished, perceived_clip
 
-CLIP = Span(0, 12)
-PLACES = {"red": "the person in the red top", "blue": "the person in the blue top"}
+TABLE = (
+    *map(seen, PLACES),
+    *says("red", 0, 3, "Shall we get some lunch?"),
+    *says("blue", 3.5, 6, "Where would you like to go?"),
+    *says("green", 6.5, 9, "There is a new place nearby."),
+    *says("red", 9.5, 12, "That will do for me."),
+    does("green", 1, 2.5, "smiling"),
+    does("red", 7, 8, "nodding"),
+)
+OWN_PROPOSER = """
+import gift
 
+class LastWord(gift.Proposer):
+    task = "last_word"
 
-def item(start, end, modality, cue, label, person=None, **fields):
-    fields |= {"person": person, "place": PLACES.get(person), "origin": "test"}
-    return with_id(Evidence(start, end, modality=modality, cue=cue, label=label, **fields), CLIP)
-
-
-def seen(person, start, end):
-    return item(start, end, "face", "presence", "visible", person)
-
-
-def looks(person, start, end, label):
-    return item(start, end, "face", "emotion", label, person)
-
-
-def says(person, start, end, quote="We leave at noon.", **fields):
-    turn = item(start, end, "voice", "turn", "speaking", person, **fields)
-    return turn, item(start, end, "words", "line", "said", person, quote=quote, **fields)
-
-
-def facts_of(*evidence, cuts=(), turns=(), clip_id="clip"):
-    in_order = sorted(evidence, key=lambda item: item.start)
-    return Facts(clip_id, "video", CLIP, Perceived(in_order, turns=list(turns)), cuts)
+    def propose(self, scene):
+        line = [item for item in scene.evidence if item.cue == "line"][-1]
+        face = next(item for item in scene.evidence if item.cue == "emotion" and item.place == line.place)
+        yield gift.Proposal("Who has the last word?", scene.sight_reference(line.person), [line, face])
+        yield gift.Proposal("What is going on?", "They are getting divorced.", [line, face])
+"""
 
 
 def answers(asker, *evidence, **options):
     return [question.answer for question in asker(facts_of(*evidence, **options))]
+
+
+def asked(*evidence, **settings):
+    chosen = resolve(Settings(), overrides={f"questions.{key}": value for key, value in settings.items()})
+    return ask(facts_of(*evidence), [], chosen.questions, is_cut=True)
+
+
+def twins(*evidence, task):
+    questions = [question for question in asked(*evidence, tasks=task) if question.twin_key]
+    return sorted(question.answer for question in questions)
+
+
+def test_users_choose_tasks_weights_and_a_cap():
+    assert Counter(question.task for question in asked(*TABLE, tasks="reply,listener")) == {"reply": 3, "listener": 2}
+    weighted = asked(*TABLE, tasks="reply,listener,left_out", **{"weights.reply": "0.3", "weights.left_out": 0})
+    assert Counter(question.task for question in weighted) == {"reply": 1, "listener": 2}
+    capped = asked(*TABLE, per_clip=4)
+    assert len(capped) == len({question.task for question in capped}) == 4 < len(asked(*TABLE))
+
+
+@pytest.mark.parametrize("setting", [{"questions.tasks": "lisener"}, {"questions.weights.lisener": 2}])
+def test_a_mistyped_task_is_an_error(setting):
+    with pytest.raises(UsageError, match=r"no task `lisener`.*listener"):
+        Questions(resolve(Settings(), overrides=setting).questions)
+
+
+def test_a_users_proposer_is_asked_and_verified_like_any_other(tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_PROPOSER)
+    own = {"questions.extra": f"{tmp_path}/mine.py:LastWord", "questions.tasks": "last_word"}
+    store = work_store(str(tmp_path))
+    ref = finished(perceived_clip(1, store, light=True), store, resolve(Settings(), overrides=own))
+    verified = ClipView(ref, store).result("verify", Verified)
+    assert [(record.task, len(record.steps)) for record in verified.kept] == [("last_word", 2)]
+    assert [(record.answer, record.reason) for record in verified.rejected] == [
+        ("They are getting divorced.", "claims")
+    ]
+
+
+def test_one_clip_gives_twins_whose_options_are_all_its_own():
+    assert twins(*TABLE, task="reply") == sorted(f"The person in {name}." for name in PLACES)
+    assert twins(*TABLE, task="listener") == ["They nod.", "They smile."]
+
+
+def test_an_answer_that_could_be_true_of_its_twin_is_no_option():
+    assert not twins(*TABLE, does("red", 8.6, 9, "smiling"), task="listener")
+
+
+def test_a_question_that_quotes_an_option_has_no_twin():
+    rhyme = *map(seen, PLACES), *says("red", 0, 3, "Is it blue?"), *says("blue", 3.5, 6, "Go on."), *says("red", 6.5, 9)
+    assert len(asked(*rhyme, tasks="reply")) == 2 and not twins(*rhyme, task="reply")
+
+
+def test_not_shown_is_asked_once_a_clip_at_most():
+    faceless = item(0, 20, "scene", "absence", "no face"), *says("voice", 0, 3), *says("voice", 4, 7, "And no later.")
+    assert [question.label for question in asked(*faceless)].count("not shown") == 1
+
+
+def test_reactions_come_from_what_different_people_show():
+    scene = seen("red"), seen("blue"), *says("red", 2, 5), looks("red", 0, 8, "happy")
+    assert not asked(*scene, looks("blue", 0, 8, "happy"), tasks="moment")
+    assert [question.label for question in asked(*scene, looks("blue", 0, 8, "sad"), tasks="moment")] == [
+        "happy and sad"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -64,84 +129,29 @@ def test_a_look_is_not_called_the_first_if_an_earlier_shot_had_it():
     assert not answers(sampler_sets.nuanced, *later, seen("red", 0, 2), looks("red", 0, 2, "happy"))
 
 
-CUT_AWAY = seen("red", 0, 3), *says("red", 2, 7), seen("blue", 3, 12), looks("blue", 3, 8, "sad")
-REPLY = [Turn(2, 7, id="a", person="red"), Turn(7.5, 9, id="b", person="blue", replies_to="a")]
-
-
-@pytest.mark.parametrize(
-    ("more", "turns", "is_listener"),
-    [
-        ([], REPLY, True),
-        ([seen("red", 9, 12)], [], True),
-        ([], [], False),
-        ([seen("green", 5, 7)], REPLY, False),
-        ([item(0, 3, "scene", "crowd", "crowd")], REPLY, False),
-        (says("blue", 3, 7, "No, we do not."), REPLY, False),
-    ],
-    ids=["replies", "shares a shot", "may be elsewhere", "one of two", "in a crowd", "talks too"],
-)
-def test_a_reaction_shot_shows_a_listener_only_where_it_surely_is_one(more, turns, is_listener):
-    asked = list(responding.listener(facts_of(*CUT_AWAY, *more, turns=turns)))
-    assert [question.answer for question in asked] == ["The person in the blue top looks sad."] * is_listener
-    assert all("as they come into view" in question.inference for question in asked)
-
-
-@pytest.mark.parametrize("speaker", ["narrator", None])
-def test_a_face_under_a_voice_from_nowhere_neither_speaks_nor_listens(speaker):
-    evidence = seen("blue", 0, 12), looks("blue", 3, 8, "sad"), *says(speaker, 2, 7)
-    for asker in (responding.listener, speaking.delivery, speaking.manner):
-        assert not answers(asker, *evidence, turns=[Turn(2, 7, id="a", person=speaker), REPLY[1]])
-    assert answers(responding.why, *evidence) == ["It may go with the words “We leave at noon.”"]
-
-
-def test_one_person_in_several_shots_is_not_their_own_listener():
-    evidence = seen("red", 0, 4), seen("red", 4, 12), looks("red", 4, 12, "sad"), *says("red", 3, 9)
-    found = {answer for at in range(20) for answer in answers(responding.listener, *evidence, clip_id=str(at))}
-    assert found == {"The clip does not show a listener's face."}
-
-
-def test_a_crowd_is_not_an_absence_of_faces():
-    evidence = item(0, 12, "scene", "absence", "no face"), *says("narrator", 2, 7)
-    assert answers(speaking.delivery, *evidence) == ["The clip does not show the speaker's face."]
-    assert not answers(speaking.delivery, *evidence, item(0, 12, "scene", "crowd", "crowd"))
-
-
-def test_time_in_view_adds_up_across_cuts():
-    stretches = [seen(person, start, start + 4) for person in PLACES for start in (0, 4, 8)]
-    assert answers(comparing.leading, *stretches, *says("blue", 1, 9)) == ["The person in the blue top."]
-
-
 def test_twins_on_who_talks_have_the_same_references(monkeypatch):
     def twin_key(talker):
-        [question] = comparing.leading(facts_of(seen("red", 0, 12), seen("blue", 0, 12), *says(talker, 1, 9)))
+        [question] = asked(seen("red"), seen("blue"), *says(talker, 1, 9), tasks="leading")
         return question.twin_key
 
     key = twin_key("red")
-    assert twin_key("blue") == key
+    assert key and twin_key("blue") == key
     monkeypatch.setitem(PLACES, "blue", "the person with glasses")
     assert twin_key("red") != key
-
-
-def test_in_reverse_shots_the_leader_is_told_by_ear():
-    lead = seen("red", 0, 8), *says("red", 0, 4, speaker="one"), *says("red", 4, 7.5, "And no later.", speaker="two")
-    assert answers(comparing.leading, *lead, seen("blue", 8, 12), *says("blue", 8, 10, "Fine.")) == [
-        "The one who says “We leave at noon.”"
-    ]
-    assert not answers(comparing.leading, *lead, *says(None, 8, 10, "Fine.", speaker="one"))
 
 
 def test_a_line_does_not_take_the_readings_of_one_that_it_overlaps():
     long, short = says("red", 0, 8), says("blue", 3, 4, "How awful!")
     readings = item(3, 4, "words", "sentiment", "negative", "blue"), item(3, 4, "voice", "loudness", "louder", "blue")
-    evidence = *long, *short, *readings, item(0, 8, "voice", "emotion", "happy", "red")
-    for asker in (comparing.agreement, speaking.emphasis, traits.prosody, traits.words):
-        assert not answers(asker, *evidence)
+    evidence = seen("red"), seen("blue"), *long, *short, *readings, item(0, 8, "voice", "emotion", "happy", "red")
+    assert not asked(*evidence, tasks="agreement,emphasis,prosody,word_sentiment")
     assert answers(traits.voices, *evidence) == ["happy"]
 
 
 def test_a_tone_is_not_asked_about_under_a_second_voice_that_has_no_words():
     evidence = *says("red", 0, 4), item(0, 4, "voice", "emotion", "happy", "red")
-    assert not answers(traits.voices, *evidence, turns=[Turn(0, 4, id="a", person="red"), REPLY[0]])
+    assert answers(traits.voices, *evidence)
+    assert not answers(traits.voices, *evidence, item(2, 7, "voice", "turn", "speaking", "blue"))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import sys
 from collections import Counter, defaultdict
 
 import apache_beam as beam
+import pytest
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,7 +20,7 @@ from gift.settings import resolve
 from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.select import topics
 from gift.transforms.select.choosing import Candidate, Choice
-from gift.transforms.select.label_caps import cap_labels
+from gift.transforms.select.label_caps import cap_labels, rebalance
 from gift.transforms.select.stage import Select
 from gift.transforms.select.twins import pair_twins
 from gift.transforms.settings import SelectSettings
@@ -33,9 +34,19 @@ def test_every_option_of_a_twin_group_is_right_once(synthetic):
             groups[record.twin_group].append(record)
     assert len(groups) > 5
     for twins in groups.values():
-        assert len({(twin.instruction, twin.split, tuple(twin.options)) for twin in twins}) == 1
+        assert len({(twin.task, twin.split, tuple(twin.options)) for twin in twins}) == 1
+        is_of_one_clip = len({twin.clip_id for twin in twins}) == 1
+        assert len({twin.instruction for twin in twins}) == (len(twins) if is_of_one_clip else 1)
         assert sorted(twin.answer_index for twin in twins) == list(range(len(twins[0].options)))
         assert all(twin.options[twin.answer_index] == twin.answer for twin in twins)
+
+
+@pytest.mark.parametrize(("smiles", "nods", "dropped"), [(9, 1, 0), (36, 4, 30), (24, 16, 0)])
+def test_an_answer_that_a_blind_guess_would_get_is_cut_back(smiles, nods, dropped):
+    labels = ["smiling"] * smiles + ["nodding"] * nods
+    candidates = [Candidate(str(at), "c", "s", label, label, 0) for at, label in enumerate(labels)]
+    choices = [choice for _, choice in rebalance(candidates, 0.6)]
+    assert [(labels[int(choice.record_id)], choice.reason) for choice in choices] == [("smiling", "blind")] * dropped
 
 
 def twin_groups(candidates, max_options=4):

@@ -12,9 +12,7 @@ from gift.schemas.labels import Emotion, Sentiment, SoundEvent
 from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Span
 from gift.transforms.elements import Perceived
-from gift.transforms.generate.reaction_bank import REACTIONS
 from gift.transforms.questions.facts import Facts
-from gift.transforms.questions.reactions import moments
 from gift.transforms.wording.terms import EVENTS
 
 TRANSFORMS = Path(transforms.__file__).parent
@@ -34,7 +32,6 @@ def test_plain_text_in_stored_evidence_matches_its_name():
         ("faces", lambda typo: FACTS.of(typo, Cue.EMOTION)),
         ("keyword", lambda typo: FACTS.during(HAPPY, "words", typo)),
         ("no faces", FACTS.absence),
-        ("descriptve", lambda typo: FACTS.question("sampler", typo, ["How?"], [HAPPY])),
     ],
 )
 def test_a_typo_is_an_error(typo, ask):
@@ -61,7 +58,7 @@ def spelled_out(source):
 def test_the_stages_spell_out_no_cue_label_or_task():
     """The stored fields are open text, so a type checker cannot see a typo in these places."""
     assert list(spelled_out('e.cue == "emotions"\ne.task in ("a", "b")\nf(label="x")\ne.cue == Cue.LINE')) == [1, 2, 3]
-    rooms = ("perceive", "questions", "wording", "score", "generate", "verify")
+    rooms = ("perceive", "questions", "claims", "wording", "score", "generate", "verify")
     paths = [path for room in rooms for path in (TRANSFORMS / room).rglob("*.py")]
     assert paths and not [f"{path}:{line}" for path in paths for line in spelled_out(path.read_text("utf-8"))]
 
@@ -74,11 +71,3 @@ def test_the_built_in_heads_give_known_labels():
 
 def test_every_sound_event_can_be_recognised():
     assert set(EVENTS) == set(SoundEvent)
-
-
-def test_every_moment_that_is_asked_about_has_reactions():
-    evidence = [Evidence(0, 2, modality="face", cue="emotion", label=label, place="p", origin="t") for label in Emotion]
-    evidence += [Evidence(0, 2, modality="sound", cue="event", label=label, origin="t") for label in SoundEvent]
-    assert {question.label for question in moments(Facts("clip", "video", Span(0, 2), Perceived(evidence)))} == set(
-        REACTIONS
-    )

@@ -11,13 +11,14 @@ from gift.runtime.chat import retry_after
 from gift.runtime.errors import SetupError
 from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence
-from gift.transforms.elements import Question
+from gift.transforms.claims.lookup import claim_of
+from gift.transforms.elements import Ground, Question
 from gift.transforms.engine.store import Store
 from gift.transforms.generate.endpoint import EndpointWriter
 from gift.transforms.generate.prompting import read_prompts
 from gift.transforms.generate.writer import Brief, Declined, Draft
 from gift.transforms.settings import EndpointSettings, GenerateSettings, VerifySettings
-from gift.transforms.verify.entailed import unsupported
+from gift.transforms.verify.free_text.reported_speech import lines_reported
 from gift.transforms.verify.stage import lazy_judge
 from gift.transforms.wording.references import References
 from tests.servers import CHAT_MODEL, KEY, llama_server
@@ -31,8 +32,10 @@ def brief(text="How do they look?", quote="We won the cup.", frames=()):
         Evidence(0, 2, modality="face", cue="emotion", label="happy", place="the person on screen", origin="t"),
         Evidence(0, 2, modality="words", cue="line", label="said", quote=quote, origin="t"),
     ]
+    evidence = [replace(item, id=item.cue) for item in evidence]
+    fields = {"evidence_ids": [], "grounds": [Ground(claim_of(item), [item.id]) for item in evidence]}
     question = Question(
-        kind="joint", task=Task.DELIVERY, text=text, modalities=["video"], evidence_ids=[], answer="They look happy."
+        kind="joint", task=Task.DELIVERY, text=text, modalities=["video"], answer="They look happy.", **fields
     )
     return Brief("clip", question, evidence, list(frames), True, References([], evidence), "sources/s")
 
@@ -88,7 +91,8 @@ def test_retry_after_is_honoured_and_replies_are_cached(mock, tmp_path):
     mock.script = [(429, {"Retry-After": "1.5"}), (503, {"Retry-After": "0"})]
     drafts = [writer(mock.url, tmp_path).write([brief()]) for _ in range(2)]
     assert len(mock.requests) == 3 and mock.requests[1][0] - mock.requests[0][0] >= 1.5
-    assert drafts[0] == drafts[1] == [Draft("They look happy. Observed: A smile. Inferred: It may be a joke.")]
+    assert drafts[0] == drafts[1] and drafts[0][0].response == "They look happy. A smile. It may be a joke."
+    assert [step.inferred for step in drafts[0][0].steps] == [False, True]
     assert retry_after("Thu, 01 Jan 1970 00:00:00 GMT", 9) == 0 and retry_after("soon", 9) == 9
 
 
@@ -150,13 +154,14 @@ def test_the_local_writer_fills_the_schema():
 
     settings = GenerateSettings(writer="local", model=CHAT_MODEL, max_tokens=80)
     (draft,) = LocalWriter(settings, read_prompts(None)).write([brief(quote=ORDER)])
-    assert draft.response.startswith("They look happy. Observed: ")
+    assert draft.response.startswith("They look happy. ") and draft.steps
     with pytest.raises(SetupError, match="no images"):
         LocalWriter(replace(settings, images=True), read_prompts(None))
 
 
 @pytest.mark.models
 def test_entailment_tells_a_paraphrase_from_an_invention():
-    judge, premise = lazy_judge(VerifySettings().model), "The person on screen looks happy and says “We won the cup.”"
-    assert unsupported(["Someone talks about winning."], premise, judge, 0.5)[0] is None
-    assert unsupported(["A dog runs through the kitchen."], premise, judge, 0.5)[0]
+    judge, lines = lazy_judge(VerifySettings().model), brief(quote="I won the cup last night.").evidence[1:]
+    assert lines_reported("she won a prize", lines, judge, 0.5, is_asked=False) == lines
+    for report in ("she lost the cup last night", "she did not win the cup", "her dog ate the cup"):
+        assert not lines_reported(report, lines, judge, 0.5, is_asked=False)

@@ -25,7 +25,8 @@ def reviewed_open_form(record: Record, decided: Decided) -> Record:
         response=response,
         answer=record.answer if answer_holds else None,
         label=record.label if answer_holds else None,
-        review=Review("edited", record.instruction, record.response, record.answer, record.label),
+        review=Review("edited", record.instruction, record.response, record.answer, record.label, record.steps),
+        steps=record.steps if response == record.response else None,
     )
 
 
@@ -51,5 +52,6 @@ def as_generated(row: Record) -> Record:
         response=review.original_response or record.response,
         answer=review.original_answer or record.answer,
         label=review.original_label or record.label,
+        steps=review.original_steps or record.steps,
         review=None,
     )

@@ -1,17 +1,16 @@
-"""The writer that builds text from evidence, with no model."""
+"""The writer that tells a question's grounds, with no model."""
 
 from collections.abc import Sequence
 
 from gift.runtime.hashing import seeded
-from gift.runtime.text import quoted
-from gift.schemas.cues import AFFECT_CUES, Cue
-from gift.schemas.types import Evidence, Reaction
-from gift.transforms.generate.reaction_bank import REACTIONS
-from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned
+from gift.schemas.cues import Cue
+from gift.schemas.types import Evidence, Reaction, Step
+from gift.transforms.generate.narration import Narration
+from gift.transforms.generate.writer import Brief, Declined, Draft, reasoned
 from gift.transforms.wording import phrases
-from gift.transforms.wording.statements import between, clauses, listed, sentence
+from gift.transforms.wording.references import identity
+from gift.transforms.wording.statements import listed, sentence
 
-_SHARE_WITH_TIME_LAST = 0.4
 _VERY_SURE, _SURE = 0.92, 0.75
 _RUNNER_UP_WORTH_NAMING = 0.15
 
@@ -25,75 +24,46 @@ class _Composition:
     def __init__(self, brief: Brief) -> None:
         self._brief, self._question = brief, brief.question
         self._random = seeded(brief.clip_id, brief.question.text, brief.question.evidence_ids)
+        evidence = {item.id: item for item in brief.evidence}
+        self._narration = Narration(evidence, brief.references, self._random, is_timed=brief.is_timed)
 
-    def draft(self) -> Draft | Declined:
-        question, evidence = self._question, self._brief.evidence
-        if question.kind == "reactions":
-            return reacted(question.annotation.reactions if question.annotation else self._reactions())
+    def draft(self) -> Draft:
+        question = self._question
+        grounds = [ground for ground in question.grounds if ground.evidence_ids]
         if question.kind == "traits":
-            return Draft(self._trait())
-        observed = " ".join(self._statement(item) for item in sorted(evidence, key=lambda item: item.start))
-        if question.answer is None:
-            unanswered = "the evidence does not answer this question; give an answer, or use a model writer"
-            return reasoned(None, observed, None) if observed else Declined(unanswered)
-        inferred = phrases.GROUNDS if question.annotation and observed else question.inference
-        return reasoned(question.answer, observed, inferred)
+            steps = self._narration.steps(grounds)
+            return reasoned(None, steps + self._sureness(self._brief.evidence[0], steps[0]))
+        if question.kind == "reactions":
+            return self._reactions()
+        in_order = sorted(grounds, key=lambda ground: round(ground.claim.start, 1))
+        return reasoned(question.answer, self._narration.steps(in_order))
 
-    def _statement(self, item: Evidence) -> str:
-        who = self._brief.who(item)
-        clause = self._random.choice(clauses(item, who))
-        if not self._brief.is_timed or item.cue == Cue.KEY_WORD or item.labelled_by == "corpus":
-            return sentence(clause)
-        when = between(item, self._random.choice(phrases.WHEN))
-        # A time straight after a reference would read as part of it.
-        is_simple = not (item.quote or "," in clause or " than " in clause or clause.endswith(who))
-        if self._random.random() < _SHARE_WITH_TIME_LAST and is_simple:
-            return sentence(f"{clause} {when}")
-        return sentence(f"{when}, {clause}")
-
-    def _trait(self) -> str:
-        main, *cues = self._brief.evidence
-        choose, parts = self._random.choice, [self._statement(main)]
-        if cues and main.modality == "face":
-            nouns = listed([phrases.CUE_NOUNS[cue.label] for cue in cues])
-            parts.append(choose(phrases.WITH_CUES).format(cues=nouns))
-        elif cues:
-            parts += [self._statement(cue) for cue in cues]
-        elif main.cue in AFFECT_CUES and main.modality in phrases.NO_CUES:
-            parts.append(choose(phrases.NO_CUES[main.modality]))
-        return " ".join(parts + self._sureness(main))
-
-    def _sureness(self, item: Evidence) -> list[str]:
-        choose = self._random.choice
-        if item.labelled_by == "corpus":
-            if len(item.distribution) < 2:
-                return [choose(phrases.LABELLED)]
+    def _sureness(self, item: Evidence, told: Step) -> list[Step]:
+        """The rest of the distribution, which is part of the same claim."""
+        choose, texts = self._random.choice, []
+        if item.labelled_by == "corpus" and len(item.distribution) > 1:
             shares = [f"{share.probability:.0%} went to {share.label}" for share in item.distribution]
-            return [choose(phrases.RATERS).format(shares=listed(shares))]
-        if item.confidence is None:
-            return [choose(phrases.MEASURED)]
-        parts = [choose(_confidence_phrases(item.confidence))]
-        if len(item.distribution) > 1 and item.distribution[1].probability >= _RUNNER_UP_WORTH_NAMING:
-            parts.append(choose(phrases.RUNNER_UP).format(label=item.distribution[1].label))
-        return parts
+            texts.append(choose(phrases.RATERS).format(shares=listed(shares)))
+        elif item.labelled_by == "model" and item.confidence is not None:
+            texts.append(choose(_confidence_phrases(item.confidence)))
+            if len(item.distribution) > 1 and item.distribution[1].probability >= _RUNNER_UP_WORTH_NAMING:
+                texts.append(choose(phrases.RUNNER_UP).format(label=item.distribution[1].label))
+        return [Step(" ".join(texts), told.evidence_ids, told.verdict, False, told.claims)] if texts else []
 
-    def _reactions(self) -> list[Reaction]:
-        main, *rest = self._brief.evidence
-        who = self._brief.who(main)
-        cues = [phrases.CUE_NOUNS[item.label] for item in rest if item.label in phrases.CUE_NOUNS]
-        quotes = [item.quote for item in rest if item.quote]
-        plain = clauses(main, who)[0]
-        grounds = [
-            plain.replace(f"{who} looks", "they look") + (f", with {listed(cues)}" if cues else ""),
-            plain + (f" during the words {quoted(quotes[0])}" if quotes else ""),
-            self._random.choice(clauses(main, who)),
-        ]
-        first, second, *viewers = REACTIONS[main.label]
-        views = [first, second, self._random.choice(viewers)]
-        return [
-            Reaction(self._random.choice(emotions), f"{ground}, and {why}", view.format(who=who))
-            for (view, emotions, why), ground in zip(views, grounds, strict=True)
-        ]
+    def _reactions(self) -> Draft:
+        """Each person's expression, with what is seen of it as the reason."""
+        by_id = {item.id: item for item in self._brief.evidence}
+        grounds = self._question.grounds
+        steps = self._narration.steps([ground for ground in grounds if ground.claim.cue == Cue.LINE])
+        reactions = []
+        for face in (item for item in self._brief.evidence if item.cue == Cue.EMOTION):
+            own = [ground for ground in grounds if ground.claim.modality == "face"]
+            own = [ground for ground in own if identity(by_id[ground.evidence_ids[0]]) == identity(face)]
+            told = self._narration.steps(own)
+            reactions.append(Reaction(face.label, " ".join(step.text for step in told), self._brief.who(face)))
+            steps += told
+        answer = sentence("; ".join(f"{reaction.view} looks {reaction.emotion}" for reaction in reactions))
+        return reasoned(answer, steps)._replace(reactions=reactions)
 
 
 def _confidence_phrases(confidence: float) -> list[str]:

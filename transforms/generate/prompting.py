@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gift.runtime.errors import SetupError
+from gift.runtime.hashing import seeded
 from gift.schemas.types import Kind, Reaction
-from gift.transforms.generate.writer import Brief, Declined, Draft, reacted, reasoned
-from gift.transforms.wording.statements import plain_statement
+from gift.transforms.generate.narration import Narration
+from gift.transforms.generate.writer import Brief, Declined, Draft, free_steps, reacted, reasoned
 
 Form = Literal["answer", "traits", "reactions"]
 _FORMS: dict[Kind, Form] = {"traits": "traits", "joint": "answer", "sampler": "answer", "reactions": "reactions"}
@@ -54,7 +55,9 @@ def read_prompts(folder: str | None) -> dict[str, str]:
 def prompt_for(brief: Brief, prompts: dict[str, str]) -> WriterPrompt:
     question = brief.question
     form = _FORMS[question.kind]
-    evidence = [plain_statement(item, brief.who(item), is_timed=brief.is_timed) for item in brief.evidence]
+    by_id = {item.id: item for item in brief.evidence}
+    narration = Narration(by_id, brief.references, seeded(brief.clip_id), is_timed=brief.is_timed)
+    evidence = [narration.steps([ground])[0].text for ground in question.grounds if ground.evidence_ids]
     data: dict[str, object] = {"evidence": evidence, "question": question.text}
     if question.answer and form == "answer":
         data["short_answer"] = question.answer
@@ -72,11 +75,11 @@ def draft_from(brief: Brief, form: Form, reply: Any) -> Draft | Declined:
     except jsonschema.ValidationError as error:
         return Declined(f"the model's reply does not fit its schema: {error.message[:_LONGEST_FAULT]}")
     if form == "traits":
-        return Draft(reply["response"].strip())
+        return reasoned(None, free_steps(reply["response"]))
     if form == "reactions":
         return reacted(
             [Reaction(r["emotion"].strip(), r["reason"].strip(), r["view"].strip()) for r in reply["reactions"]]
         )
     # A known answer is never left to the model, so it cannot change in meaning.
     answer = brief.question.answer or reply["answer"].strip()
-    return reasoned(answer, reply["observed"].strip(), reply["inferred"].strip())
+    return reasoned(answer, free_steps(reply["observed"]) + free_steps(reply["inferred"], inferred=True))

@@ -83,16 +83,24 @@ class Generate(Stage):
 
     def run_batch(self, clips: Sequence[ClipView], models: Writer) -> list[Written]:
         work = [list(briefs_of(clip, images=self.settings.images)) for clip in clips]
-        unanswered = [brief for own in work for brief, _ in own if not _given_reactions(brief.question)]
+        unanswered = [brief for own in work for brief, _ in own if not self._without_writer(brief.question)]
         drafts = iter(models.write(unanswered))
         return [self._written(clip, own, drafts) for clip, own in zip(clips, work, strict=True)]
+
+    def _without_writer(self, question: Question) -> Draft | Declined | None:
+        """People's own reactions are kept in their own words, and rules answer nothing that the scene does not."""
+        if question.annotation and question.annotation.reactions:
+            return reacted(question.annotation.reactions)
+        if question.annotation and not question.answer and self.settings.writer == "composer":
+            return Declined("the scene does not answer this question; give an answer, or use a model writer")
+        return None
 
     def _written(
         self, clip: ClipView, work: Sequence[tuple[Brief, Relevance | None]], drafts: Iterator[Draft | Declined]
     ) -> Written:
         written = Written([], [])
         for brief, relevance in work:
-            draft = _given_reactions(brief.question) or next(drafts)
+            draft = self._without_writer(brief.question) or next(drafts)
             text = Draft("") if isinstance(draft, Declined) else draft
             written.records.append(self._record(clip, brief, relevance, text))
             written.declined.append(draft.reason if isinstance(draft, Declined) else None)
@@ -112,7 +120,7 @@ class Generate(Stage):
             modalities=question.modalities,
             instruction=question.text,
             response=draft.response,
-            answer=question.answer,
+            answer=question.answer or draft.answer,
             label=question.label,
             options=choice.options if choice else None,
             answer_index=choice.answer_index if choice else None,
@@ -120,6 +128,7 @@ class Generate(Stage):
             relevance=relevance,
             target_frames=inside or None,
             reactions=draft.reactions,
+            steps=draft.steps,
             provenance=_provenance(brief, self.revisions()["writer"]),
         )
 
@@ -133,8 +142,3 @@ def _provenance(brief: Brief, writer: str) -> Provenance:
     if is_labelled:
         return Provenance(writer, origins, "corpus", licence=brief.evidence[0].licence)
     return Provenance(writer, origins, "model")
-
-
-def _given_reactions(question: Question) -> Draft | None:
-    """People's own reactions are kept in their own words."""
-    return reacted(question.annotation.reactions) if question.annotation and question.annotation.reactions else None

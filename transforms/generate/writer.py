@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from gift.schemas.types import Evidence, Reaction
+from gift.schemas.types import Evidence, Reaction, Step
 from gift.transforms.elements import Question
 from gift.transforms.wording.references import References
-from gift.transforms.wording.statements import sentence
+from gift.transforms.wording.statements import listed, sentence
+from gift.transforms.wording.terms import sentences_of
 
 
 class Brief(NamedTuple):
@@ -27,6 +28,8 @@ class Brief(NamedTuple):
 class Draft(NamedTuple):
     response: str
     reactions: list[Reaction] | None = None
+    answer: str | None = None
+    steps: list[Step] | None = None
 
 
 class Declined(NamedTuple):
@@ -43,16 +46,19 @@ def shows_picture(question: Question) -> bool:
     return "video" in question.modalities or "image" in question.modalities
 
 
-def reasoned(answer: str | None, observed: str | None, inferred: str | None) -> Draft:
-    """The one layout of an answer with reasons: what is observed stands apart from what is inferred."""
-    parts = [
-        answer and sentence(answer),
-        observed and f"Observed: {observed}",
-        inferred and f"Inferred: {inferred}",
-    ]
-    return Draft(" ".join(part for part in parts if part))
+def reasoned(answer: str | None, steps: Sequence[Step]) -> Draft:
+    """The one layout of a response: the short answer, and then its steps."""
+    parts = [*([sentence(answer)] if answer else []), *(step.text for step in steps)]
+    return Draft(" ".join(parts), answer=answer, steps=list(steps))
+
+
+def free_steps(text: str, *, inferred: bool = False) -> list[Step]:
+    """A model's sentences. The verifier finds their claims."""
+    return [Step(sentence(part), [], "unverified", inferred) for part in sentences_of(text)]
 
 
 def reacted(reactions: Sequence[Reaction]) -> Draft:
     lines = (sentence(f"{r.view} might feel {r.emotion}: {r.reason}") for r in reactions)
-    return Draft(" ".join(lines), list(reactions))
+    steps = [Step(line, [], "unverified", inferred=True) for line in lines]
+    answer = sentence(listed([reaction.emotion for reaction in reactions])) if reactions else None
+    return Draft(" ".join(step.text for step in steps), list(reactions), answer, steps)

@@ -7,9 +7,8 @@ from gift.transforms.behaviour.stage import Behaviour
 from gift.transforms.clip import MEDIA_PARTS
 from gift.transforms.engine.stage import Stage
 from gift.transforms.hear.stage import Hear
-from gift.transforms.perceive.custom import CustomStage
+from gift.transforms.perceive.custom import CustomStage, Perceiver
 from gift.transforms.perceive.faces import Faces
-from gift.transforms.perceive.loading import load_perceiver
 from gift.transforms.perceive.merge import MergeEvidence
 from gift.transforms.perceive.scene import SceneSetting
 from gift.transforms.perceive.scene_description import SceneDescription
@@ -17,6 +16,7 @@ from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.perceive.voice import Voice
 from gift.transforms.perceive.words import Words
 from gift.transforms.settings import EmbedSettings, PerceiveSettings, SceneSettings
+from gift.transforms.user_code import load_instance
 
 _STAGE_NAMES = "ingest import decode transcribe embed perceive questions score generate verify shard"
 
@@ -30,7 +30,7 @@ def perception_stages(settings: PerceiveSettings, embed: EmbedSettings) -> list[
         stages.append(Behaviour())
     taken = {*_STAGE_NAMES.split(), Faces.name, *(stage.name for stage in built_in)}
     for reference in settings.extra:
-        perceiver, source_digest = load_perceiver(reference)
+        perceiver, source_digest = load_instance(reference, Perceiver, "perceive.extra")
         name = getattr(perceiver, "name", "")
         if not re.fullmatch(r"[a-z0-9_]+", name) or name in taken:
             raise UsageError(f"{reference} needs a `name` of its own, in lower-case letters, digits and `_`.")

@@ -1,16 +1,21 @@
 """A clip's evidence, arranged for asking questions of it."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gift.runtime.hashing import seeded
-from gift.schemas.cues import Cue
-from gift.schemas.labels import Absence, Emotion, FaceLabel
-from gift.schemas.tasks import Task
-from gift.schemas.types import MODALITIES, Evidence, Kind, Media, Modality, ModelInput, Span, Timed
-from gift.transforms.elements import Annotation, Perceived, Question
+from gift.runtime.text import quoted
+from gift.schemas.cues import Cue, Move
+from gift.schemas.labels import Absence, Emotion, FaceLabel, SoundEvent
+from gift.schemas.types import MODALITIES, Claim, Evidence, Kind, Media, Modality, ModelInput, Span, Timed, Word
+from gift.transforms.claims.lookup import claim_of, look_up
+from gift.transforms.elements import Annotation, Ground, Perceived, Question
+from gift.transforms.questions.acts import acts_in
+from gift.transforms.questions.remarks import remarks_of
 from gift.transforms.questions.staging import Staging
+from gift.transforms.wording.acts import predicates
 from gift.transforms.wording.references import References, has_several_voices, identity
+from gift.transforms.wording.statements import listed
 
 _INPUTS: dict[Modality, ModelInput] = {
     "face": "video",
@@ -33,15 +38,28 @@ _STRAY_OVERLAP_SECONDS = 0.15
 _MOSTLY = 0.5
 _ALL_BUT_THE_EDGES = 0.9
 _CUE_OVERLAP = 0.4
+_SHARE_LOOKED = 0.7
+_LAUGHTER = (SoundEvent.LAUGHTER, SoundEvent.AUDIENCE_LAUGHTER)
+_SLOWEST_ANSWER_SECONDS = 2.0
 
 BRIEFEST_EXPRESSION = 0.5  # Seconds; a briefer one is not asked about.
 
 
 class Facts:
+    """What proposers are given. Users' own may rely on `people`, `dialogue`, `evidence` and `sight_reference`."""
+
     def __init__(
-        self, clip_id: str, media: Media, span: Timed, perceived: Perceived, cuts: Sequence[float] = ()
+        self,
+        clip_id: str,
+        media: Media,
+        span: Timed,
+        perceived: Perceived,
+        cuts: Sequence[float] = (),
+        words: Sequence[Word] = (),
     ) -> None:
-        self.clip_id, self.media, self.span, self.evidence = clip_id, media, span, perceived.evidence
+        self.clip_id, self.media, self.span, self.perceived = clip_id, media, span, perceived
+        self.people, self.dialogue, self.evidence = perceived.people, perceived.turns, perceived.evidence
+        self.by_id = {item.id: item for item in perceived.evidence}
         self.references = References(perceived.people, perceived.evidence)
         self.staging = Staging(span, perceived, cuts)
         self.several_voices = has_several_voices(perceived.evidence)
@@ -49,6 +67,9 @@ class Facts:
         self.turns = self.of("voice", Cue.TURN)
         self.lines = [line for line in self.of("words", Cue.LINE) if _is_quotable(line.quote or "")]
         self.sounds = self.of("sound", Cue.EVENT)
+        self.laughter = [sound for sound in self.sounds if sound.label in _LAUGHTER]
+        self.remarks = remarks_of(self.of("words", Cue.LINE), words)
+        self.acts = acts_in(self.evidence, self.references)
 
     def of(self, modality: Modality, *cues: Cue) -> list[Evidence]:
         """A name that is not gift's is an error: it would match nothing, and a task would vanish."""
@@ -102,6 +123,80 @@ class Facts:
         by_label = {cue.label: cue for cue in cues if cue.person == expression.person and cue.label in fitting}
         return list(by_label.values())
 
+    def looks(self, person: str | None, span: Timed) -> list[Evidence]:
+        gazes = [item for item in self.of("face", Cue.GAZE) if item.label == FaceLabel.LOOKING_AT]
+        return [look for look in gazes if person and look.person == person and look.overlap(span) > 0]
+
+    def only_look(self, person: str | None, span: Timed) -> Evidence | None:
+        """Whom the person faces through most of the span, unless they also face someone else in it."""
+        looks = self.looks(person, span)
+        if len({look.toward for look in looks}) != 1:
+            return None
+        longest = max(looks, key=span.overlap)
+        return longest if longest.overlap(span) >= _SHARE_LOOKED * span.seconds else None
+
+    def answered_by(self, remark: Evidence) -> Evidence | None:
+        """The other person's remark that this one directly follows, with nobody's words between."""
+        earlier = max((other for other in self.remarks if other.start < remark.start), key=_end, default=None)
+        if not (earlier and earlier.person and remark.person) or earlier.person == remark.person:
+            return None
+        gap = Span(earlier.end, remark.start)
+        is_direct = not any(turn.overlap(gap) > _STRAY_OVERLAP_SECONDS for turn in self.turns)
+        reply = self.move(Move.REPLY, remark, remark.person, toward=earlier.person, quote=remark.quote)
+        return earlier if is_direct and gap.seconds <= _SLOWEST_ANSWER_SECONDS and self._if_supported(reply) else None
+
+    def no_smile(self, person: str | None, span: Timed) -> Claim | None:
+        """The claim, where the scene supports it."""
+        fields = {"cue": Cue.SMILE, "label": FaceLabel.SMILING, "person": person}
+        return self._if_supported(Claim(span.start, span.end, modality="face", is_denied=True, **fields))
+
+    def no_speech(self, person: str | None, span: Timed) -> Claim | None:
+        return self._if_supported(
+            Claim(span.start, span.end, modality="voice", cue=Cue.TURN, person=person, is_denied=True)
+        )
+
+    def move(
+        self,
+        move: Move,
+        span: Timed,
+        person: str | None,
+        *,
+        toward: str | None = None,
+        quote: str | None = None,
+        label: str | None = None,
+    ) -> Claim:
+        return Claim(
+            span.start, span.end, modality="voice", cue=move, label=label, person=person, toward=toward, quote=quote
+        )
+
+    def seen_saying(self, remark: Evidence) -> Ground:
+        """For an answer that names the speaker, which takes the voice and the face as well as the words."""
+        own = [item for item in self.evidence if item.person == remark.person and item.overlap(remark) > 0]
+        tying = {item.cue: item.id for item in own if item.cue in (Cue.TURN, Cue.PRESENCE)}
+        anywhere = [presence.id for presence in self.staging.presences.get(remark.person, [])[:1]]
+        seen = [] if Cue.PRESENCE in tying else anywhere
+        return Ground(claim_of(remark), [remark.id, *tying.values(), *seen])
+
+    def sight_reference(self, person: str | None) -> str | None:
+        """The words that pick the person out in the picture. None if the clip does not show them."""
+        return next((presence.place for presence in self.staging.presences.get(person, []) if person), None)
+
+    def quote(self, remark: Evidence) -> str:
+        """To stand within a sentence."""
+        return quoted((remark.quote or "").removesuffix("."))
+
+    def is_marked(self, item: Evidence) -> bool:
+        return item.label not in (Emotion.NEUTRAL, Emotion.CALM)
+
+    def does(self, act: Evidence) -> str:
+        return predicates(claim_of(act), self.references.of(act.toward))[0]
+
+    def do(self, act: Evidence) -> str:
+        return predicates(claim_of(act), self.references.of(act.toward), is_plural=True)[0]
+
+    def they_do(self, acts: Sequence[Evidence]) -> str:
+        return f"They {listed([self.do(act) for act in acts])}."
+
     def who(self, item: Evidence) -> str:
         return self.references.subject(item)
 
@@ -111,38 +206,55 @@ class Facts:
     def question(
         self,
         kind: Kind,
-        task: Task,
+        task: str,
         wordings: Sequence[str],
-        cited: Sequence[Evidence],
+        cited: Sequence[Evidence | Claim | Ground],
         *,
         answer: str | None = None,
-        inference: str | None = None,
         label: str | None = None,
         twin_key: str | None = None,
+        may_also_be: Collection[str] = (),
         target: Timed | None = None,
         modalities: list[ModelInput] | None = None,
         annotation: Annotation | None = None,
     ) -> Question:
         """The wording is drawn by the clip and the time alone, so that it can tell nothing of the answer."""
+        grounds = [self._ground(item) for item in cited]
+        evidence_ids = list(dict.fromkeys(name for ground in grounds for name in ground.evidence_ids))
         return Question(
             kind=kind,
-            task=Task(task),
-            text=self.random(task, cited[0].start if cited else 0).choice(wordings),
-            modalities=modalities or self._inputs_for(cited),
-            evidence_ids=list(dict.fromkeys(item.id for item in cited)),
+            task=task,
+            text=self.random(task, grounds[0].claim.start if grounds else 0).choice(wordings),
+            modalities=modalities or self._inputs_for([self.by_id[name] for name in evidence_ids]),
+            evidence_ids=evidence_ids,
             answer=answer,
-            inference=inference,
+            grounds=grounds,
             label=label,
             twin_key=twin_key,
+            may_also_be=sorted(may_also_be),
             target=Span(target.start, target.end) if target else None,
             annotation=annotation,
         )
+
+    def _ground(self, cited: Evidence | Claim | Ground) -> Ground:
+        if isinstance(cited, Evidence):
+            return Ground(claim_of(cited), [cited.id])
+        if isinstance(cited, Claim):
+            return Ground(cited, [item.id for item in look_up(cited, self.perceived).evidence])
+        return cited
+
+    def _if_supported(self, claim: Claim) -> Claim | None:
+        return claim if look_up(claim, self.perceived).verdict == "supported" else None
 
     def _inputs_for(self, cited: Sequence[Evidence]) -> list[ModelInput]:
         inputs: set[ModelInput] = {"image" if self.media == "image" else _INPUTS[item.modality] for item in cited}
         if any(item.label == Absence.NO_SPEECH for item in cited):
             inputs.add("audio")
         return sorted(inputs, reverse=True)
+
+
+def _end(item: Evidence) -> float:
+    return item.end
 
 
 def _utterance(item: Evidence) -> tuple[float, float, str | None, str | None]:

@@ -10,7 +10,8 @@ from gift.schemas.types import Evidence, Modality, ModelInput, Span
 from gift.transforms.elements import Annotation, Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.wording.references import identity
-from gift.transforms.wording.terms import EMOTIONS, labels_in, labels_of, stems, times_in
+from gift.transforms.wording.statements import plain_statement
+from gift.transforms.wording.terms import EMOTIONS, TIME, labels_in, labels_of, stems, times_in
 
 _FEWEST_CITED, _MOST_CITED = 2, 4
 _TIME_SLACK_SECONDS = 1
@@ -34,6 +35,11 @@ _TOPICS: dict[str, list[tuple[Modality, Cue]]] = {
     r"^where|setting|location": [("scene", Cue.SETTING)],
     r"happen|doing|going on|^describe": [("scene", Cue.ACTION), ("scene", Cue.SETTING), ("words", Cue.LINE)],
 }
+_PLAIN_QUESTION_WORDS = stems(
+    "tone voice sound like feel feeling emotion express expression mood face facial look react seem smile smiling "
+    "saying talk talking word spoken speak speaker hear heard noise setting location place take happen doing going "
+    "describe someone anyone everyone people show shown can scene picture photo image overall second between"
+)
 
 
 def imported_question(facts: Facts, annotation: Annotation) -> Question | None:
@@ -44,19 +50,25 @@ def imported_question(facts: Facts, annotation: Annotation) -> Question | None:
     if annotation.question is None:
         return None
     text, answer = annotation.question, annotation.answer
+    cited = _supporting(facts, text, answer) if answer else _answering(facts, text)
     is_joint = annotation.role == "joint"
     task = Task.IMPORTED if is_joint else Task(annotation.role)
     return facts.question(
         "joint" if is_joint else "sampler",
         task,
         [text],
-        _supporting(facts, text, answer) if answer else _answering(facts, text),
+        cited,
         modalities=_all_inputs(facts),
-        answer=answer,
+        answer=answer or _short_answer(facts, cited),
         twin_key=" ".join(plain_words(text)) if answer and is_joint else None,
         target=facts.span if task == Task.DESCRIPTIVE else None,
         annotation=annotation,
     )
+
+
+def _short_answer(facts: Facts, cited: list[Evidence]) -> str | None:
+    told = dict.fromkeys(plain_statement(item, facts.who(item), is_timed=False) for item in cited)
+    return " ".join(told) or None
 
 
 def _all_inputs(facts: Facts) -> list[ModelInput]:
@@ -99,7 +111,7 @@ def _may_support(item: Evidence, answer: str, bearing: float) -> bool:
         named = labels_in(answer)
         valences = {valence(label) for label in named if label in EMOTIONS}
         return item.label in named or (item.cue == Cue.SENTIMENT and valences == {valence(item.label)})
-    if item.cue in _CONTEXT_CUES or (item.cue == Cue.PRESENCE and item.place):
+    if item.cue in _CONTEXT_CUES:
         return True
     return item.cue not in _UNINFORMATIVE_CUES and bearing >= _MATCHES_AT
 
@@ -109,6 +121,8 @@ def _answering(facts: Facts, question: str) -> list[Evidence]:
     masked = facts.references.mask(question)
     plain = masked.text.lower()
     if plain.startswith("why") or (masked.stranger and len(facts.staging.presences) > 1):
+        return []
+    if stems(TIME.sub(" ", plain)) - _PLAIN_QUESTION_WORDS:  # It asks about something more than the cue.
         return []
     sources = next((sources for pattern, sources in _TOPICS.items() if re.search(pattern, plain)), [])
     items = [item for modality, cue in sources for item in facts.of(modality, cue)]

@@ -1,39 +1,42 @@
-"""Moments that different people could take differently."""
+"""Moments at which different people are seen to show different things."""
 
 from collections.abc import Iterator
 
-from gift.schemas.labels import SoundEvent
 from gift.schemas.tasks import Task
+from gift.schemas.types import Evidence, Timed
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
-from gift.transforms.wording.phrases import EMOTION_NOUNS
-from gift.transforms.wording.statements import between
+from gift.transforms.wording.references import identity
 
-_STIRRING_SOUNDS = (
-    SoundEvent.LAUGHTER,
-    SoundEvent.AUDIENCE_LAUGHTER,
-    SoundEvent.APPLAUSE,
-    SoundEvent.CHEERING,
-    SoundEvent.CRYING,
-    SoundEvent.SHOUTING,
-)
 _BRIEFEST_MOMENT_SECONDS = 0.7
-_LINE_OVERLAP = 0.5  # Of the shorter of the line and the moment.
 
 
 def moments(facts: Facts) -> Iterator[Question]:
-    marked = [item for item in facts.expressions if item.label in EMOTION_NOUNS]
-    marked += [item for item in facts.sounds if item.label in _STIRRING_SOUNDS]
-    longest_by_label = {item.label: item for item in sorted(marked, key=lambda item: item.seconds)}
-    for item in longest_by_label.values():
-        if facts.media != "image" and item.seconds < _BRIEFEST_MOMENT_SECONDS:
-            continue
-        moment = "this picture" if facts.media == "image" else f"the moment {between(item)}"
-        wordings = [
-            f"What different emotions might {moment} stir, in whom, and why?",
-            f"How might different people feel about {moment}? Give a reason for each.",
-            f"Name several plausible reactions to {moment}, and say whose each is.",
-        ]
-        lines = [line for line in facts.lines if line.overlap(item) > _LINE_OVERLAP * min(line.seconds, item.seconds)]
-        cited = [item, *facts.cues_of(item), *lines[:1]]
-        yield facts.question("reactions", Task.MOMENT, wordings, cited, label=item.label, target=item)
+    if facts.media == "image":
+        if _differ(faces := facts.expressions):
+            wordings = ["What does each person in this picture show, and how?", "How do the people here differ?"]
+            yield _moment(facts, wordings, faces, [])
+        return
+    for remark in facts.remarks:
+        if remark.seconds >= _BRIEFEST_MOMENT_SECONDS and _differ(faces := _faces_during(facts, remark)):
+            quote = facts.quote(remark)
+            wordings = [
+                f"What does each person show at the words {quote}, and how?",
+                f"Give each person's reaction to the moment when {quote} is said, with what shows it.",
+                f"How do the people in view differ at the words {quote}?",
+            ]
+            yield _moment(facts, wordings, faces, [remark])
+
+
+def _faces_during(facts: Facts, span: Timed) -> list[Evidence]:
+    return [face for person in facts.staging.in_view(span) if (face := facts.only_expression(span, person))]
+
+
+def _differ(faces: list[Evidence]) -> bool:
+    return len(set(map(identity, faces))) > 1 and len({face.label for face in faces}) > 1
+
+
+def _moment(facts: Facts, wordings: list[str], faces: list[Evidence], heard: list[Evidence]) -> Question:
+    cited = [*faces, *heard, *(cue for face in faces for cue in facts.cues_of(face))]
+    label = " and ".join(sorted({face.label for face in faces}))
+    return facts.question("reactions", Task.MOMENT, wordings, cited, label=label, target=(heard or faces)[0])

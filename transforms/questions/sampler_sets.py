@@ -9,9 +9,10 @@ from gift.schemas.types import Evidence
 from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.timing import changes, onsets, through_onset, trigger_of
-from gift.transforms.wording.statements import noun_phrase, sentence
+from gift.transforms.wording.statements import noun_phrase, plain_statement, sentence
 
 _LEAST_SECONDS_IN_SETTING = 0.3
+_MOST_DETAILS = 2
 _LONGEST_LEAD_UP_SECONDS = 3
 
 
@@ -21,13 +22,17 @@ def descriptive(facts: Facts) -> Iterator[Question]:
     if len({item.label for item in facts.expressions}) == 1:
         details.append(max(facts.expressions, key=lambda item: item.seconds))
     for setting in facts.of("scene", Cue.SETTING)[:1]:
-        if shown := [item for item in details if item.overlap(setting) > _LEAST_SECONDS_IN_SETTING]:
+        there = [item for item in (*details, *facts.acts) if item.overlap(setting) > _LEAST_SECONDS_IN_SETTING]
+        if shown := list({item.id: item for item in there}.values())[:_MOST_DETAILS]:
             wordings = [
                 f"Find the part with {setting.label} in the background. What does it show?",
                 f"Describe what happens where the background is {setting.label}.",
             ]
             cited = [*shown, setting]
-            yield facts.question("sampler", Task.DESCRIPTIVE, wordings, cited, label=setting.label, target=facts.span)
+            answer = plain_statement(shown[0], facts.who(shown[0]), is_timed=False)
+            yield facts.question(
+                "sampler", Task.DESCRIPTIVE, wordings, cited, answer=answer, label=setting.label, target=facts.span
+            )
 
 
 def causal(facts: Facts) -> Iterator[Question]:

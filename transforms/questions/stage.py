@@ -1,23 +1,27 @@
-"""The questions stage. A new kind of question is a Task, and a function that is listed here."""
+"""The questions stage: imported questions, and those that proposers make from the scene."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from gift.runtime.hashing import fraction
-from gift.schemas.labels import AnswerLabel, Emotion
+from gift.runtime.errors import UsageError
+from gift.runtime.hashing import digest
 from gift.schemas.reviews import Decision, Subject
+from gift.schemas.tasks import Task
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Asked, ClipSpan, Question
 from gift.transforms.engine.stage import Stage
 from gift.transforms.questions import reactions, sampler_sets, traits
+from gift.transforms.questions.choosing import choose
+from gift.transforms.questions.clip_twins import IN_ITS_CLIP, with_twin_keys
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.imported import imported_question
-from gift.transforms.questions.joint import comparing, responding, speaking
+from gift.transforms.questions.joint import PROPOSERS, Propose
+from gift.transforms.questions.own_proposers import load_proposers
 from gift.transforms.questions.reviewed import approved_in, asked_again
 from gift.transforms.settings import QuestionSettings
 
 _Asker = Callable[[Facts], Iterable[Question]]
-_TRAITS: list[_Asker] = [
+_OF_ANY_MEDIA: list[_Asker] = [
     traits.faces,
     traits.movements,
     traits.voices,
@@ -25,25 +29,24 @@ _TRAITS: list[_Asker] = [
     traits.words,
     traits.sounds,
     traits.overall,
+    reactions.moments,
 ]
-_VIDEO_ONLY: list[_Asker] = [
-    speaking.delivery,
-    responding.listener,
-    responding.sound_reaction,
-    speaking.said_when,
-    responding.change,
-    comparing.agreement,
-    comparing.contrast,
-    comparing.leading,
-    speaking.emphasis,
-    responding.why,
-    speaking.manner,
-    sampler_sets.descriptive,
-    sampler_sets.causal,
-    sampler_sets.nuanced,
-]
-_FLAT_LABELS = (Emotion.NEUTRAL, AnswerLabel.AGREE, AnswerLabel.NOT_SHOWN)
-_MOST_OF_ONE_ANSWER, _MOST_OF_A_FLAT_ANSWER = 2, 1
+_SAMPLER_SETS: list[_Asker] = [sampler_sets.descriptive, sampler_sets.causal, sampler_sets.nuanced]
+
+
+def joint_questions(task: str, propose: Propose, facts: Facts) -> Iterator[Question]:
+    for proposal in propose(facts):
+        yield facts.question(
+            "joint",
+            task,
+            [proposal.question] if isinstance(proposal.question, str) else proposal.question,
+            proposal.grounds,
+            answer=proposal.answer,
+            label=proposal.label,
+            twin_key=IN_ITS_CLIP if proposal.has_twins else proposal.asked_elsewhere,
+            may_also_be=proposal.may_also_be,
+            target=proposal.target,
+        )
 
 
 def ask(
@@ -53,48 +56,47 @@ def ask(
     *,
     is_cut: bool,
     approved: Sequence[Subject] = (),
+    proposers: Mapping[str, Propose] = PROPOSERS,
 ) -> list[Question]:
     """A span that only an annotation asked for overlaps the source's own clips, so it gets that annotation alone."""
+    askers = list(_OF_ANY_MEDIA)
+    if facts.media == "video":
+        askers += [functools.partial(joint_questions, task, propose) for task, propose in proposers.items()]
+        askers += _SAMPLER_SETS
+    made = [question for asker in askers for question in asker(facts)]
+    made = [question for question in made if not settings.tasks or question.task in settings.tasks]
     questions = [question for annotation in annotations if (question := imported_question(facts, annotation))]
-    labelled = {item.id for item in facts.evidence if item.labelled_by == "corpus"}
-    evidence = {item.id: item for item in facts.evidence}
-    video_only = _VIDEO_ONLY if facts.media == "video" else []
-    for asker in (*_TRAITS, *video_only, reactions.moments):
-        made = list(asker(facts))
-        questions += [q for q in made if q.kind == "traits" and q.evidence_ids[0] in labelled]
-        if settings.made and is_cut:
-            questions += _varied([q for q in made if q not in questions], facts, settings.per_task)
-            questions += list(asked_again(approved, questions, made, evidence))
-    return list({(q.kind, q.text, q.answer): q for q in questions}.values())
-
-
-def _varied(questions: Iterable[Question], facts: Facts, limit: int) -> list[Question]:
-    """Different answers first."""
-    seen: Counter[tuple[str, str | None]] = Counter()
-    ranked = []
-    for question in sorted(questions, key=lambda q: fraction(facts.clip_id, q.text)):
-        key = question.task, question.label or question.answer
-        seen[key] += 1
-        most = _MOST_OF_A_FLAT_ANSWER if question.label in _FLAT_LABELS else _MOST_OF_ONE_ANSWER
-        if seen[key] <= most:
-            ranked.append((seen[key], question))
-    ranked.sort(key=lambda pair: pair[0])
-    return [question for _, question in ranked[:limit]]
+    questions += [q for q in made if q.kind == "traits" and facts.by_id[q.evidence_ids[0]].labelled_by == "corpus"]
+    if settings.made and is_cut:
+        questions += choose([question for question in made if question not in questions], facts, settings)
+        questions += list(asked_again(approved, questions, made, facts.by_id))
+    return with_twin_keys(list({(q.kind, q.text, q.answer): q for q in questions}.values()), facts.clip_id)
 
 
 class Questions(Stage):
     name = "questions"
-    needs = ("timeline", "perceive", "annotations", "is_cut")
+    needs = ("timeline", "people", "perceive", "annotations", "is_cut")
     settings: QuestionSettings
 
     def __init__(self, settings: QuestionSettings, decisions: Mapping[str, Sequence[Decision]] | None = None) -> None:
         super().__init__(settings)
         self._decisions = decisions or {}
+        self._own, self._own_code = load_proposers(settings.extra)
+        known = sorted({*Task, *self._own} - {Task.WHY})
+        if unknown := {*settings.tasks, *settings.weights} - set(known):
+            raise UsageError(f"questions: there is no task `{min(unknown)}`. There are: {', '.join(known)}.")
+
+    def code(self) -> str:
+        return digest(super().code(), self._own_code)
 
     def inputs(self, ref: ClipSpan) -> list[Subject]:
         return approved_in(ref, self._decisions.get(ref.source_id, []))
 
     def run(self, clip: ClipView, models: None) -> Asked:
         ref = clip.ref
-        facts = Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots)
-        return Asked(ask(facts, clip.annotations, self.settings, is_cut=clip.is_cut, approved=self.inputs(ref)))
+        facts = Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots, clip.scene.transcript.words)
+        proposers = PROPOSERS | {task: proposer.propose for task, proposer in self._own.items()}
+        approved = self.inputs(ref)
+        return Asked(
+            ask(facts, clip.annotations, self.settings, is_cut=clip.is_cut, approved=approved, proposers=proposers)
+        )

@@ -1,4 +1,4 @@
-"""Who is in view when, who speaks over whom, and who can hear a line."""
+"""Who is in view when, and who speaks over whom."""
 
 import itertools
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class Staging:
         def of(modality: Modality, cue: Cue) -> list[Evidence]:
             return [item for item in perceived.evidence if (item.modality, item.cue) == (modality, cue)]
 
-        self._start, self._cuts, self._dialogue = clip.start, cuts, perceived.turns
+        self._start, self._cuts = clip.start, cuts
         self.crowds = of("scene", Cue.CROWD)
         self.presences: dict[str | None, list[Evidence]] = {}
         for item in of("face", Cue.PRESENCE):
@@ -28,9 +28,6 @@ class Staging:
     def in_view(self, span: Timed) -> list[str | None]:
         return [person for person, own in self.presences.items() if _seconds_within(own, span) > _EDGE_SECONDS]
 
-    def shows_crowd(self, span: Timed) -> bool:
-        return _seconds_within(self.crowds, span) > _EDGE_SECONDS
-
     def seen_since(self, face: Evidence) -> float:
         """The last entrance or cut before this evidence begins: nothing earlier was watched leading up to it."""
         entrances = [presence.start for presence in self.presences.get(face.person, [])]
@@ -39,19 +36,6 @@ class Staging:
 
     def is_spoken_over(self, line: Timed) -> bool:
         return any(_seconds_within(spans, line) > _SHARE_SPOKEN_OVER * line.seconds for spans in self._crosstalk)
-
-    def surely_hears(self, person: str | None, line: Evidence) -> bool:
-        """A face under a voice may be elsewhere, as it is under a narrator's.
-
-        So the two must share a picture, or else the speaker is seen during the line and this person answers it.
-        """
-        if not (person and line.person) or person == line.person:
-            return False
-        if any(person in self.in_view(presence) for presence in self.presences.get(line.person, [])):
-            return True
-        spoken = {turn.id for turn in self._dialogue if turn.person == line.person and turn.overlap(line) > 0}
-        answers = any(turn.person == person and turn.replies_to in spoken for turn in self._dialogue)
-        return answers and line.person in self.in_view(line)
 
 
 def _seconds_within(spans: Sequence[Timed], whole: Timed) -> float:

@@ -11,6 +11,7 @@ from gift.transforms.wording.references import identity
 # Seconds.
 _QUICKEST_RESPONSE, _SLOWEST_RESPONSE = 0.2, 1.5
 _IN_VIEW_BEFORE_ONSET = 0.6
+_SOUND_OVER_LAST_WORDS = 0.6
 _REPEAT_GAP = 1.5
 _CHANGE_GAP = 2.5
 _SHOWN_AFTER_ONSET = 1
@@ -25,6 +26,16 @@ def trigger_of(facts: Facts, expression: Evidence) -> Evidence | None:
         if item.start + _QUICKEST_RESPONSE <= expression.start <= item.end + _SLOWEST_RESPONSE
     ]
     return max(near, key=lambda item: item.start, default=None)
+
+
+def remark_before(facts: Facts, sound: Evidence) -> Evidence | None:
+    """The remark that ends as the sound begins, with no other words between."""
+    near = [
+        remark for remark in facts.remarks if -_SOUND_OVER_LAST_WORDS <= sound.start - remark.end <= _SLOWEST_RESPONSE
+    ]
+    remark = max(near, key=lambda remark: remark.end, default=None)
+    gap = Span(remark.end, sound.start) if remark else sound
+    return None if any(turn.overlap(gap) > _QUICKEST_RESPONSE for turn in facts.turns) else remark
 
 
 def is_seen_to_begin(facts: Facts, expression: Evidence) -> bool:

@@ -61,7 +61,7 @@ def faces(facts: Facts) -> Iterator[Question]:
 def movements(facts: Facts) -> Iterator[Question]:
     """Visible cues that no expression's record already tells of."""
     told = {cue.id for item in facts.expressions for cue in facts.cues_of(item)}
-    for item in facts.of("face", Cue.SMILE, Cue.BROWS, Cue.HEAD):
+    for item in facts.of("face", Cue.SMILE, Cue.BROWS, Cue.HEAD, Cue.NOD, Cue.HEAD_SHAKE):
         if item.place and item.id not in told and (item.seconds >= BRIEFEST_EXPRESSION or facts.media == "image"):
             yield _ask(facts, Task.FACE_CUE, _MOVEMENT, [item])
 

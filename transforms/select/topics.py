@@ -10,8 +10,8 @@ from gift.schemas.types import Record
 from gift.transforms.elements import ClipRef, Verified
 from gift.transforms.select.choosing import Candidate, Chosen
 from gift.transforms.select.composites import compose
-from gift.transforms.select.label_caps import cap_labels
-from gift.transforms.select.twins import pair_twins
+from gift.transforms.select.label_caps import cap_labels, rebalance
+from gift.transforms.select.twins import group_twins, pair_twins
 from gift.transforms.settings import SelectSettings
 
 _BUCKET_SIZE = 2000
@@ -20,7 +20,9 @@ _BUCKET_SIZE = 2000
 class Contest(enum.StrEnum):
     COMPOSITE = "composite"
     TWINS = "twins"
+    CLIP_TWINS = "clip twins"
     LABEL_CAP = "label cap"
+    BLIND = "blind"
 
 
 class Entrant(NamedTuple):
@@ -40,7 +42,10 @@ def entrants(
         elif record.id in withdrawn:
             continue
         elif twin_key:
-            contest, subject = Contest.TWINS, twin_key
+            contest = Contest.CLIP_TWINS if twin_key.startswith(ref.clip_id) else Contest.TWINS
+            subject = twin_key
+        elif record.kind == "joint" and record.label and settings.max_answer_share < 1:
+            contest, subject = Contest.BLIND, record.task
         elif record.kind == "traits" and record.label and settings.max_label_share < 1:
             contest, subject = Contest.LABEL_CAP, record.task
         else:
@@ -68,6 +73,10 @@ def choose(bucket: tuple[str, Iterable[Entrant]], settings: SelectSettings) -> C
             return compose(candidates)
         case Contest.TWINS:
             return pair_twins(candidates, settings.max_options)
+        case Contest.CLIP_TWINS:
+            return group_twins(candidates, settings.max_options)
+        case Contest.BLIND:
+            return rebalance(candidates, settings.max_answer_share)
         case Contest.LABEL_CAP:
             return cap_labels(candidates, settings.max_label_share)
 

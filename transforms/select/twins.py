@@ -24,6 +24,13 @@ def pair_twins(candidates: Sequence[Candidate], max_options: int) -> Chosen:
             yield from _with_options(group)
 
 
+def group_twins(candidates: Sequence[Candidate], max_options: int) -> Chosen:
+    """Of one clip's records, whose answers are already known to rule each other out."""
+    waiting = sorted(candidates, key=_hash)
+    for at in range(0, len(waiting) - 1, max_options):
+        yield from _with_options(waiting[at : at + max_options])
+
+
 def _nearby_groups(candidates: list[Candidate], size: int, depth: int = 0) -> tuple[list[Group], list[Candidate]]:
     """Groups of exactly this size, and the records left over."""
     if len(candidates) <= size or depth == _MOST_HALVINGS:

@@ -1,19 +1,14 @@
-"""A record with what it is held against, and its text cut into sentences."""
+"""A record with what it is held against."""
 
-import itertools
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from gift.runtime.text import plain_words
-from gift.schemas.types import Evidence, Person, Record, Timed
+from gift.schemas.types import Evidence, Record, Timed
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import Annotation, Question
+from gift.transforms.elements import Annotation, Perceived, Question
 from gift.transforms.wording.references import Masked, References
-from gift.transforms.wording.terms import QUOTE
-
-_SENTENCE_END = re.compile(r"[.!?。！？][”\"]?\s+(?=[^a-z\s])|;\s")
+from gift.transforms.wording.terms import sentences_of
 
 
 @dataclass
@@ -22,42 +17,30 @@ class Case:
 
     record: Record
     clip: Timed
-    evidence: dict[str, Evidence]
+    scene: Perceived
     transcript: str
     given: list[str]
-    people: Sequence[Person] = ()
 
     @cached_property
     def references(self) -> References:
-        return References(self.people, self.evidence.values(), self.record.modalities)
+        return References(self.scene.people, self.scene.evidence, self.record.modalities)
 
     @cached_property
     def cited(self) -> list[Evidence]:
-        return [self.evidence[name] for name in self.record.evidence_ids if name in self.evidence]
+        by_id = {item.id: item for item in self.scene.evidence}
+        return [by_id[name] for name in self.record.evidence_ids if name in by_id]
 
     @cached_property
-    def response(self) -> str:
-        if reactions := self.record.reactions:
-            return self._without_given(" ".join(f"{r.view[:1].upper()}{r.view[1:]}: {r.reason}." for r in reactions))
-        return self._without_given(self.record.response)
+    def question(self) -> str:
+        return self.without_given(self.record.instruction)
 
     @cached_property
-    def sentences(self) -> list[str]:
-        """The response's own sentences; a quote stays whole within its sentence."""
-        text = self.response
-        quotes = [match.span() for match in QUOTE.finditer(text)]
-        ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-        cuts = [end for end in ends if not any(opens < end < closes for opens, closes in quotes)]
-        pieces = [text[start:end].strip() for start, end in itertools.pairwise([0, *cuts, len(text)])]
-        return [piece for piece in pieces if plain_words(piece)]
+    def texts(self) -> list[Masked]:
+        """The question and each sentence of the response, without their references."""
+        written = [self.question, *sentences_of(self.without_given(self.record.response))]
+        return [self.references.mask(text) for text in written]
 
-    @cached_property
-    def texts(self) -> dict[str, Masked]:
-        """The question and each sentence: as written, and without its references."""
-        written = [self._without_given(self.record.instruction), *self.sentences]
-        return {text: self.references.mask(text) for text in written}
-
-    def _without_given(self, text: str) -> str:
+    def without_given(self, text: str) -> str:
         for given in self.given:
             text = re.sub(re.escape(given), " ", text, count=1, flags=re.IGNORECASE)
         return text
@@ -66,9 +49,9 @@ class Case:
 def case_of(record: Record, question: Question, clip: ClipView) -> Case:
     transcript = " ".join(word.text for word in clip.transcript.words)
     given = _texts_of(question.annotation) if question.annotation else []
-    return Case(record, clip.ref, clip.evidence, transcript, given, clip.perceived.people)
+    return Case(record, clip.ref, clip.perceived, transcript, given)
 
 
 def _texts_of(annotation: Annotation) -> list[str]:
-    reasons = [f"{reaction.view}: {reaction.reason}." for reaction in annotation.reactions]
-    return [text for text in (annotation.question, annotation.answer, annotation.caption, *reasons) if text]
+    reactions = [f"{r.view} might feel {r.emotion}: {r.reason}" for r in annotation.reactions]
+    return [text for text in (annotation.question, annotation.answer, annotation.caption, *reactions) if text]

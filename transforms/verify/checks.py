@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from gift.schemas.reasons import Reason
 from gift.schemas.types import Check, Record, rejected
 from gift.schemas.validation import first_fault
-from gift.transforms.elements import Question
 from gift.transforms.verify import grounding
 from gift.transforms.verify.case import Case
-from gift.transforms.verify.entailed import Judge, free_sentences, premise_of, unsupported
+from gift.transforms.verify.free_text.reported_speech import Judge
+from gift.transforms.verify.steps import judged_steps
 
 # Each gives the fault that it found, or None.
 RULES: dict[Reason, Callable[[Case], str | None]] = {
@@ -22,25 +22,26 @@ RULES: dict[Reason, Callable[[Case], str | None]] = {
     Reason.PERSONAL: grounding.personal,
     Reason.GIVEAWAY: grounding.giveaway,
     Reason.MODALITIES: grounding.modalities,
+    Reason.ENTAILMENT: grounding.support,
 }
 
 
-def verify_record(case: Case, question: Question, judge: Judge, threshold: float) -> Record:
-    """The record with the checks that it passed, or a Rejected with the first that it failed."""
-    passed: list[Check] = []
-
-    def failing(reason: Reason, fault: str, score: float | None = None) -> Record:
-        return rejected(replace(case.record, checks=[*passed, Check(reason, False, score)]), reason, fault)
-
+def verify_record(case: Case, judge: Judge, threshold: float) -> Record:
+    """The record with its verdicts and the checks that it passed, or a Rejected with the first that it failed."""
     if fault := first_fault("record", case.record):
-        return failing(Reason.SCHEMA, fault)
+        return rejected(replace(case.record, checks=[Check(Reason.SCHEMA, False)]), Reason.SCHEMA, fault)
+    record = _with_verdicts(case, judge, threshold)
+    case = Case(record, case.clip, case.scene, case.transcript, case.given)
+    passed = [Check(Reason.SCHEMA, True)]
     for reason, rule in RULES.items():
         if fault := rule(case):
-            return failing(reason, fault)
+            return rejected(replace(record, checks=[*passed, Check(reason, False)]), reason, fault)
         passed.append(Check(reason, True))
-    if sentences := free_sentences(case, question):
-        failed, score = unsupported(sentences, premise_of(case, question), judge, threshold)
-        if failed:
-            return failing(Reason.ENTAILMENT, f"the evidence does not support: {failed}", score)
-        passed.append(Check(Reason.ENTAILMENT, True, score))
-    return replace(case.record, checks=[Check(Reason.SCHEMA, True), *passed])
+    return replace(record, checks=passed)
+
+
+def _with_verdicts(case: Case, judge: Judge, threshold: float) -> Record:
+    """A free sentence may rest on evidence that its question did not cite."""
+    steps = judged_steps(case, judge, threshold)
+    found = [name for step in steps if step.verdict == "supported" for name in step.evidence_ids]
+    return replace(case.record, steps=steps, evidence_ids=list(dict.fromkeys([*case.record.evidence_ids, *found])))

@@ -16,11 +16,11 @@ from gift.transforms.settings import VerifySettings
 from gift.transforms.verify.case import case_of
 from gift.transforms.verify.checks import verify_record
 from gift.transforms.verify.duplicates import near_duplicate
-from gift.transforms.verify.entailed import Judge
+from gift.transforms.verify.free_text.reported_speech import Judge
 
 
 def lazy_judge(name: str) -> Judge:
-    """The composer's sentences need no entailment model, so it loads only when one does."""
+    """Only reported speech in free text needs the entailment model, so it loads when that is first met."""
 
     @functools.cache
     def load() -> Judge:
@@ -52,9 +52,10 @@ class Verify(Stage):
         result = Verified([], [], [])
         for question, draft, declined in zip(clip.questions, written.records, written.declined, strict=True):
             if declined:
-                record: Record = rejected(draft, Reason.UNWRITTEN, declined)
+                is_unanswered = question.annotation and question.annotation.question and not question.answer
+                record: Record = rejected(draft, Reason.UNANSWERED if is_unanswered else Reason.UNWRITTEN, declined)
             else:
-                record = verify_record(case_of(draft, question, clip), question, models, self.settings.entailment)
+                record = verify_record(case_of(draft, question, clip), models, self.settings.entailment)
             if isinstance(record, Rejected):
                 result.rejected.append(record)
             elif earlier := near_duplicate(record, result.kept):

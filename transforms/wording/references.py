@@ -74,6 +74,7 @@ class References:
         self._hears = "audio" in inputs or "text" in inputs
         self._several_voices = has_several_voices(evidence)
         self._by_person = {person.id: self._usable(person) for person in people}
+        self._places = {item.person: item.place for item in evidence if item.person and item.place and self._sees}
         named = [(reference, person) for person, own in self._by_person.items() for reference in own]
         if self._sees:
             named += [(item.place, item.person or item.place) for item in evidence if item.place]
@@ -81,6 +82,9 @@ class References:
         for reference, person in named:
             if reference != _THE_SPEAKER:
                 self._people_by_key[_key(reference)].add(person)
+
+    def of(self, person: str | None) -> str | None:
+        return next(iter(self._by_person.get(person or "", ())), self._places.get(person or ""))
 
     def subject(self, item: Evidence) -> str:
         """Who the evidence is about. Where that is unsure, the words make no guess."""

@@ -10,7 +10,6 @@ from gift.transforms.wording import phrases
 _TEMPLATES: dict[tuple[Modality, str], list[str]] = {
     ("face", Cue.EMOTION): phrases.FACE,
     ("face", Cue.SENTIMENT): phrases.FACE,
-    ("face", Cue.PRESENCE): phrases.PRESENCE,
     ("face", Cue.HEAD): phrases.HEAD,
     **{("face", cue): phrases.DOING for cue in (Cue.NOD, Cue.HEAD_SHAKE, Cue.LAUGH)},
     ("face", Cue.GAZE): phrases.GAZE,

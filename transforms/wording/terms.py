@@ -1,5 +1,6 @@
 """The words by which a text names evidence. Scoring looks for them, and verifying checks them."""
 
+import itertools
 import re
 
 from gift.runtime.text import plain_words
@@ -36,9 +37,13 @@ EMOTIONS: dict[str, str] = {
 }
 _CUES: dict[str, str] = {
     FaceLabel.SMILING: r"\bsmil|\bgrin",
-    FaceLabel.BROWS_RAISED: r"raised (?:eye)?brows|brows (?:are )?raised|rais\w+ their (?:eye)?brows",
+    FaceLabel.BROWS_RAISED: r"raised (?:eye)?brows|brows (?:are )?raised|(?:rais|lift)\w* their (?:eye)?brows",
     FaceLabel.BROWS_LOWERED: r"lowered (?:eye)?brows|brows (?:are )?lowered|lower\w* their (?:eye)?brows|frown",
     FaceLabel.MOUTH_OPEN: r"open mouth|mouth (?:is )?(?:wide )?open",
+    FaceLabel.NODDING: r"\bnod(?:s|ded|ding)?\b",
+    FaceLabel.SHAKING_HEAD: r"shak\w+ (?:of )?\w+ head",
+    FaceLabel.TURNING_TO: r"turn\w* (?:toward|to face)",
+    FaceLabel.TURNING_FROM: r"turn\w* away",
     FaceLabel.TURNED_LEFT: r"turned to the left",
     FaceLabel.TURNED_RIGHT: r"turned to the right",
     VoiceLabel.HIGHER: r"higher",
@@ -52,7 +57,8 @@ _CUES: dict[str, str] = {
 _TERMS = {label: re.compile(pattern) for label, pattern in (EMOTIONS | EVENTS | _CUES).items()}
 QUOTE = re.compile(r"“([^”]*)”|(?<![\w\"])\"([^\"]+)\"")
 TIME = re.compile(
-    r"(\d+(?:\.\d+)?)(?=(?: ?(?:-|–|to|and) ?\d+(?:\.\d+)?)? ?(?:s|secs?|seconds?)\b)|\b(\d+):([0-5]\d(?:\.\d+)?)\b"
+    r"(\d+(?:\.\d+)?)(?=(?: ?(?:-|–|to|and) ?\d+(?:\.\d+)?)? ?(?:s|secs?|seconds?)\b(?! in all))"
+    r"|\b(\d+):([0-5]\d(?:\.\d+)?)\b"
 )
 # Nobody's age, gender, ethnicity or health is guessed.
 PERSONAL = re.compile(
@@ -65,11 +71,21 @@ _FILLER = (
     "person clip video say says said about has have had not no s"
 )
 FILLER = set(_FILLER.split())
+_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.!?。！？][”\"]?\s+(?=[^a-z\s])|\n+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|ly|'s)$")
 
 
 def unquoted(text: str) -> str:
     return QUOTE.sub(" ", text).lower()
+
+
+def sentences_of(text: str) -> list[str]:
+    """A quote stays whole within its sentence."""
+    quotes = [match.span() for match in QUOTE.finditer(text)]
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    cuts = [end for end in ends if not any(opens < end < closes for opens, closes in quotes)]
+    pieces = [text[start:end].strip() for start, end in itertools.pairwise([0, *cuts, len(text)])]
+    return [piece for piece in pieces if plain_words(piece)]
 
 
 def quotes_in(text: str) -> list[str]:

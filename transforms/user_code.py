@@ -1,35 +1,37 @@
-"""Loads a user's perceiver from `module:Class` or `file.py:Class`."""
+"""Loads a user's perceiver or proposer from `module:Class` or `file.py:Class`."""
 
 import importlib
 import inspect
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import TypeVar
 
 from gift.runtime.errors import UsageError
 from gift.runtime.hashing import digest
-from gift.transforms.perceive.custom import Perceiver
+
+T = TypeVar("T")
 
 
-def load_perceiver(reference: str) -> tuple[Perceiver, str]:
-    """The perceiver, and a digest of the files that define it and its base classes."""
+def load_instance(reference: str, base: type[T], setting: str) -> tuple[T, str]:
+    """An instance of the class, and a digest of the files that define it and its base classes."""
     location, _, name = reference.rpartition(":")
     try:
         module = _run_file(location) if location.endswith(".py") else importlib.import_module(location)
-        perceiver = getattr(module, name)()
+        instance = getattr(module, name)()
     except (ImportError, OSError, AttributeError, ValueError, SyntaxError, TypeError) as error:
-        raise UsageError(f"perceive.extra: cannot load {reference}: {error}") from error
-    if not isinstance(perceiver, Perceiver):
-        raise UsageError(f"perceive.extra: {reference} is not a subclass of gift.Perceiver.")
-    modules = [module, *(inspect.getmodule(base) for base in type(perceiver).__mro__)]
+        raise UsageError(f"{setting}: cannot load {reference}: {error}") from error
+    if not isinstance(instance, base):
+        raise UsageError(f"{setting}: {reference} is not a subclass of gift.{base.__name__}.")
+    modules = [module, *(inspect.getmodule(parent) for parent in type(instance).__mro__)]
     files = dict.fromkeys(filter(None, (getattr(own, "__file__", None) for own in modules)))
-    return perceiver, digest(name, [Path(file).read_bytes() for file in files])
+    return instance, digest(name, [Path(file).read_bytes() for file in files])
 
 
 def _run_file(path: str) -> ModuleType:
     from apache_beam.internal.cloudpickle import cloudpickle
 
-    module = ModuleType(f"gift_perceiver_{digest(path)}")
+    module = ModuleType(f"gift_own_{digest(path)}")
     module.__file__ = str(Path(path).absolute())
     sys.modules[module.__name__] = module
     # Not an import: Python's bytecode cache misses an edit that keeps the file's size and second.
