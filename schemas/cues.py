@@ -47,7 +47,7 @@ class Cue(Name):
 class Move(Name):
     """What a claim can say of the dialogue. These are looked up in the turns, and are no evidence's cue."""
 
-    REPLY = "reply"
+    REPLY = "reply"  # Its label, if any, is how promptly it comes.
     INTERRUPTION = "interruption"
     GIVING_WAY = "giving way"
     TALKING_TIME = "talking time"  # Its label is the whole seconds.

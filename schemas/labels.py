@@ -99,6 +99,11 @@ class AnswerLabel(Name):
     NO_SMILE = "no smile"
 
 
+class Promptness(Name):
+    AT_ONCE = "at once"
+    AFTER_A_PAUSE = "after a pause"
+
+
 class Valence(IntEnum):
     NEGATIVE = -1
     NEUTRAL = 0

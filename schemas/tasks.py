@@ -37,6 +37,8 @@ class Task(Name):
     NEXT_MOVE = "next_move"
     ADDRESSEE = "addressee"
     ATTENTION = "attention"
+    HESITATION = "hesitation"
+    CUTAWAY = "cutaway"
     # Sampler.
     DESCRIPTIVE = "descriptive"
     CAUSAL = "causal"

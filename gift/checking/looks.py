@@ -50,7 +50,7 @@ class Looks:
 
 
 def _sightings(clip: Clip, person: str) -> list[tuple[bytes, Box]]:
-    found = []
+    found: list[tuple[bytes, Box]] = []
     for track in clip.tracks:
         if track.person == person and track.times:
             for time, frame in zip(clip.frame_times, clip.frames, strict=True):

@@ -81,7 +81,7 @@ def test_a_users_proposer_is_asked_and_verified_like_any_other(tmp_path):
 
 
 def test_one_clip_gives_twins_whose_options_are_all_its_own():
-    assert twins(*TABLE, task="reply") == sorted(f"The person in {name}." for name in PLACES)
+    assert sorted(answer.split()[3] for answer in twins(*TABLE, task="reply")) == sorted(PLACES)
     assert twins(*TABLE, task="listener") == ["They nod.", "They smile."]
 
 
@@ -90,8 +90,9 @@ def test_an_answer_that_could_be_true_of_its_twin_is_no_option():
 
 
 def test_a_question_that_quotes_an_option_has_no_twin():
-    rhyme = *map(seen, PLACES), *says("red", 0, 3, "Is it blue?"), *says("blue", 3.5, 6, "Go on."), *says("red", 6.5, 9)
-    assert len(asked(*rhyme, tasks="reply")) == 2 and not twins(*rhyme, task="reply")
+    lines = *says("red", 0, 3, "Is it blue?"), *says("green", 3.5, 6, "Do go on."), *says("blue", 6.5, 9)
+    rhyme = *map(seen, PLACES), *lines
+    assert len(asked(*rhyme, tasks="left_out")) == 2 and not twins(*rhyme, task="left_out")
 
 
 def test_not_shown_is_asked_once_a_clip_at_most():

@@ -4,7 +4,7 @@ import itertools
 
 from gift.schemas.cues import Cue
 from gift.schemas.labels import Emotion
-from gift.schemas.types import Evidence, Timed
+from gift.schemas.types import Evidence, Timed, Turn
 from gift.transforms.elements import Perceived
 
 _LONGEST_UNREAD_SECONDS = 0.6
@@ -34,7 +34,10 @@ def no_smile(scene: Perceived, person: str, span: Timed) -> list[Evidence]:
 
 def no_speech(scene: Perceived, person: str, span: Timed) -> list[Evidence]:
     """The stretches in view that show it. A voice whose owner is unsure may be theirs."""
-    heard = [*scene.turns, *(item for item in scene.evidence if item.cue in (Cue.TURN, Cue.LINE))]
+    heard: list[Turn | Evidence] = [
+        *scene.turns,
+        *(item for item in scene.evidence if item.cue in (Cue.TURN, Cue.LINE)),
+    ]
     if any(item.person in (person, None) and item.overlap(span) >= _SHORTEST_SPEECH_SECONDS for item in heard):
         return []
     own = [item for item in scene.evidence if item.person == person and item.overlap(span) > 0]

@@ -1,15 +1,24 @@
 """Claims on the dialogue, looked up in its turns."""
 
 from gift.schemas.cues import Cue, Move
+from gift.schemas.labels import Promptness
 from gift.schemas.types import Claim, Evidence, Timed, Turn
 from gift.transforms.elements import Perceived
 from gift.transforms.wording.terms import contains
 
 _MOST_TURNS_CITED = 2
+_AT_ONCE_SECONDS, _A_PAUSE_SECONDS = 0.3, 1.0
 
 
 def talking_time(scene: Perceived, person: str | None, span: Timed) -> float:
     return sum(max(0.0, turn.overlap(span)) for turn in scene.turns if turn.person == person)
+
+
+def promptness(turn: Turn) -> Promptness | None:
+    """None for an ordinary gap."""
+    if turn.gap is None or _AT_ONCE_SECONDS < turn.gap < _A_PAUSE_SECONDS:
+        return None
+    return Promptness.AT_ONCE if turn.gap <= _AT_ONCE_SECONDS else Promptness.AFTER_A_PAUSE
 
 
 def evidence_for_move(claim: Claim, scene: Perceived) -> list[Evidence]:
@@ -25,6 +34,8 @@ def evidence_for_move(claim: Claim, scene: Perceived) -> list[Evidence]:
 
 def _makes(turn: Turn, claim: Claim, scene: Perceived) -> bool:
     if claim.cue == Move.INTERRUPTION and turn.role != "interruption":
+        return False
+    if claim.cue == Move.REPLY and claim.label not in (None, promptness(turn)):
         return False
     name = turn.gives_way_to if claim.cue == Move.GIVING_WAY else turn.replies_to
     other = next((other for other in scene.turns if other.id == name), None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gift.runtime.hashing import seeded
 from gift.schemas.cues import Cue
 from gift.schemas.types import Evidence, Reaction, Step
-from gift.transforms.generate.narration import Narration
+from gift.transforms.generate.narration import Narration, in_telling_order
 from gift.transforms.generate.writer import Brief, Declined, Draft, reasoned
 from gift.transforms.wording import phrases
 from gift.transforms.wording.references import identity
@@ -35,8 +35,7 @@ class _Composition:
             return reasoned(None, steps + self._sureness(self._brief.evidence[0], steps[0]))
         if question.kind == "reactions":
             return self._reactions()
-        in_order = sorted(grounds, key=lambda ground: round(ground.claim.start, 1))
-        return reasoned(question.answer, self._narration.steps(in_order))
+        return reasoned(question.answer, self._narration.steps(in_telling_order(grounds), question.answer))
 
     def _sureness(self, item: Evidence, told: Step) -> list[Step]:
         """The rest of the distribution, which is part of the same claim."""

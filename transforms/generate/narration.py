@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from gift.runtime.text import seconds
 from gift.schemas.cues import Cue, Move
+from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Claim, Evidence, Step
 from gift.transforms.elements import Ground
 from gift.transforms.wording.acts import predicates
@@ -15,8 +16,22 @@ from gift.transforms.wording.statements import between, clauses, sentence
 _A_MOMENT = 1.5  # A shorter event is told by its start alone.
 _SOON_AFTER = 1.5
 _AT_ONCE = 0.3
+_MEANWHILE = "meanwhile"
 _SPANS = ["from {start} to {end}", "between {start} and {end}"]
 _UNTIMED_CUES = (Cue.KEY_WORD, Cue.ABSENCE, Move.TALKING_TIME)
+
+
+def in_telling_order(grounds: Sequence[Ground]) -> list[Ground]:
+    """By time, but a line comes before a look or a silence that lasts through it."""
+    lines = [ground.claim for ground in grounds if ground.claim.cue == Cue.LINE]
+
+    def place(ground: Ground) -> tuple[float, bool]:
+        claim = ground.claim
+        is_backdrop = claim.is_denied or claim.label == FaceLabel.LOOKING_AT
+        under = [line.start for line in lines if is_backdrop and line.overlap(claim) > 0]
+        return round(max([claim.start, *under]), 1), claim.cue != Cue.LINE
+
+    return sorted(grounds, key=place)
 
 
 class Narration:
@@ -25,23 +40,27 @@ class Narration:
     ) -> None:
         self._evidence, self._references, self._draw, self._is_timed = evidence, references, draw, is_timed
 
-    def steps(self, grounds: Sequence[Ground]) -> list[Step]:
-        steps, previous = [], None
+    def steps(self, grounds: Sequence[Ground], answer: str | None = None) -> list[Step]:
+        """`answer` is what they follow. If it only names someone, the first step need not do so again."""
+        steps, previous, named, last_when = [], None, answer, ""
         for ground in grounds:
-            clause = self._clause(ground, previous)
+            who = self._references.subject(self._evidence[ground.evidence_ids[0]])
+            clause = self._clause(ground, who, previous, is_same=bool(ground.claim.person) and sentence(who) == named)
             when = self._when(ground, previous)
+            when = "at the same time" if when == last_when == _MEANWHILE else when
             text = sentence(f"{when}, {clause}" if when else clause)
             steps.append(Step(text, ground.evidence_ids, "unverified", inferred=False, claims=[ground.claim]))
-            previous = ground.claim
+            # After a step that names two people, "they" could be either.
+            is_of_two = ground.claim.toward and ground.claim.cue != Move.REPLY
+            previous, named, last_when = ground.claim, None if is_of_two else sentence(who), when
         return steps
 
-    def _clause(self, ground: Ground, previous: Claim | None) -> str:
+    def _clause(self, ground: Ground, who: str, previous: Claim | None, *, is_same: bool) -> str:
         claim = ground.claim
         item = self._evidence[ground.evidence_ids[0]]
-        who = self._references.subject(item)
-        # After a step on two people, "they" could be either.
-        is_same = bool(previous and claim.person and previous.person == claim.person and not previous.toward)
         other = self._references.of(claim.toward)
+        if previous and previous.cue == Cue.LINE and claim.cue == Cue.GAZE and claim.toward == previous.person:
+            other = other and "the speaker"
         if told := predicates(claim, other, is_plural=is_same):
             return f"{'they' if is_same else who} {self._draw.choice(told)}"
         return self._draw.choice(clauses(item, who))
@@ -52,14 +71,14 @@ class Narration:
         if not self._is_timed or is_labelled or claim.cue in _UNTIMED_CUES:
             return ""
         if previous and max(abs(claim.start - previous.start), abs(claim.end - previous.end)) < _AT_ONCE:
-            return "" if claim.modality == "words" and claim.cue != Cue.LINE else "meanwhile"
+            return "" if claim.modality == "words" and claim.cue != Cue.LINE else _MEANWHILE
         is_point = claim.seconds < _A_MOMENT and not claim.is_denied
         time = f"at {seconds(claim.start)}" if is_point else between(claim, self._draw.choice(_SPANS))
         if previous is None or previous.cue in _UNTIMED_CUES or claim.start < previous.start:
             return time
         gap = claim.start - previous.end
         if gap < -_AT_ONCE:
-            link = self._draw.choice(["meanwhile", "during this", ""])
+            link = self._draw.choice([_MEANWHILE, "during this", ""])
         elif gap < _SOON_AFTER:
             link = self._draw.choice(["just after", "then", "right after that"])
         else:

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from gift.runtime.hashing import seeded
 from gift.runtime.text import quoted
 from gift.schemas.cues import Cue, Move
@@ -40,7 +42,6 @@ _ALL_BUT_THE_EDGES = 0.9
 _CUE_OVERLAP = 0.4
 _SHARE_LOOKED = 0.7
 _LAUGHTER = (SoundEvent.LAUGHTER, SoundEvent.AUDIENCE_LAUGHTER)
-_SLOWEST_ANSWER_SECONDS = 2.0
 
 BRIEFEST_EXPRESSION = 0.5  # Seconds; a briefer one is not asked about.
 
@@ -68,7 +69,9 @@ class Facts:
         self.lines = [line for line in self.of("words", Cue.LINE) if _is_quotable(line.quote or "")]
         self.sounds = self.of("sound", Cue.EVENT)
         self.laughter = [sound for sound in self.sounds if sound.label in _LAUGHTER]
-        self.remarks = remarks_of(self.of("words", Cue.LINE), words)
+        self.all_remarks = remarks_of(self.of("words", Cue.LINE), words)
+        # In crosstalk, words often go to the wrong person.
+        self.remarks = [remark for remark in self.all_remarks if not self.staging.is_spoken_over(remark)]
         self.acts = acts_in(self.evidence, self.references)
 
     def of(self, modality: Modality, *cues: Cue) -> list[Evidence]:
@@ -135,23 +138,16 @@ class Facts:
         longest = max(looks, key=span.overlap)
         return longest if longest.overlap(span) >= _SHARE_LOOKED * span.seconds else None
 
-    def answered_by(self, remark: Evidence) -> Evidence | None:
-        """The other person's remark that this one directly follows, with nobody's words between."""
-        earlier = max((other for other in self.remarks if other.start < remark.start), key=_end, default=None)
-        if not (earlier and earlier.person and remark.person) or earlier.person == remark.person:
-            return None
-        gap = Span(earlier.end, remark.start)
-        is_direct = not any(turn.overlap(gap) > _STRAY_OVERLAP_SECONDS for turn in self.turns)
-        reply = self.move(Move.REPLY, remark, remark.person, toward=earlier.person, quote=remark.quote)
-        return earlier if is_direct and gap.seconds <= _SLOWEST_ANSWER_SECONDS and self._if_supported(reply) else None
+    def if_supported(self, claim: Claim) -> Claim | None:
+        return claim if look_up(claim, self.perceived).verdict == "supported" else None
 
     def no_smile(self, person: str | None, span: Timed) -> Claim | None:
         """The claim, where the scene supports it."""
-        fields = {"cue": Cue.SMILE, "label": FaceLabel.SMILING, "person": person}
-        return self._if_supported(Claim(span.start, span.end, modality="face", is_denied=True, **fields))
+        smile = Claim(span.start, span.end, modality="face", cue=Cue.SMILE, label=FaceLabel.SMILING, person=person)
+        return self.if_supported(replace(smile, is_denied=True))
 
     def no_speech(self, person: str | None, span: Timed) -> Claim | None:
-        return self._if_supported(
+        return self.if_supported(
             Claim(span.start, span.end, modality="voice", cue=Cue.TURN, person=person, is_denied=True)
         )
 
@@ -243,18 +239,11 @@ class Facts:
             return Ground(cited, [item.id for item in look_up(cited, self.perceived).evidence])
         return cited
 
-    def _if_supported(self, claim: Claim) -> Claim | None:
-        return claim if look_up(claim, self.perceived).verdict == "supported" else None
-
     def _inputs_for(self, cited: Sequence[Evidence]) -> list[ModelInput]:
         inputs: set[ModelInput] = {"image" if self.media == "image" else _INPUTS[item.modality] for item in cited}
         if any(item.label == Absence.NO_SPEECH for item in cited):
             inputs.add("audio")
         return sorted(inputs, reverse=True)
-
-
-def _end(item: Evidence) -> float:
-    return item.end
 
 
 def _utterance(item: Evidence) -> tuple[float, float, str | None, str | None]:

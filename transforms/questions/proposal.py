@@ -9,6 +9,8 @@ from gift.transforms.elements import Ground
 if TYPE_CHECKING:
     from gift.transforms.questions.facts import Facts
 
+Grounds = list[Evidence | Claim | Ground]
+
 
 class Proposal(NamedTuple):
     """A question, its short answer, and what that rests on. Each of `grounds` becomes a step.

@@ -10,6 +10,7 @@ from gift.transforms.transcribe.utterances import ends_sentence
 from gift.transforms.wording.terms import contains
 
 _MOST_WORDS, _FEWEST_WORDS_OF_A_PART = 14, 4
+_FEWEST_WORDS_THAT_SAY_ENOUGH = 3
 _FEWEST_CHARACTERS, _MOST_CHARACTERS = 4, 160
 _HEARD_WELL = 0.3  # Whisper's probability for the least sure word.
 _WORTH_OF_A_COMMA, _WORTH_OF_A_CONJUNCTION, _COST_OFF_CENTRE = 0.5, 0.25, 0.02  # In seconds of pause; the last a word.
@@ -30,6 +31,15 @@ def remarks_of(lines: Sequence[Evidence], words: Sequence[Word]) -> list[Evidenc
     ]
 
 
+def says_enough(remark: Evidence) -> bool:
+    """For a question to rest on the words alone."""
+    return len(plain_words(remark.quote or "")) >= _FEWEST_WORDS_THAT_SAY_ENOUGH
+
+
+def is_cut_short(remark: Evidence) -> bool:
+    return (remark.quote or "").endswith("…")
+
+
 def _parts_of(line: Evidence, words: Sequence[Word]) -> Iterator[Evidence]:
     own = [word for word in words if line.holds(word.start) and line.holds(word.end) and word.speaker == line.speaker]
     if plain_words(_text(own)) != plain_words(line.quote or ""):  # A corpus's line has no timed words.
@@ -37,7 +47,7 @@ def _parts_of(line: Evidence, words: Sequence[Word]) -> Iterator[Evidence]:
         return
     for part in _halved(own):
         if all(word.confidence is None or word.confidence >= _HEARD_WELL for word in part):
-            opening = "" if part[0] is own[0] else "…"
+            opening = "" if part[0] is own[0] and not part[0].text.islower() else "…"
             ending = "" if ends_sentence(part[-1].text) else "…"
             quote = f"{opening}{_text(part).rstrip(',;:，')}{ending}"
             yield replace(line, start=part[0].start, end=part[-1].end, quote=quote)

@@ -29,7 +29,9 @@ def descriptive(facts: Facts) -> Iterator[Question]:
                 f"Describe what happens where the background is {setting.label}.",
             ]
             cited = [*shown, setting]
-            answer = plain_statement(shown[0], facts.who(shown[0]), is_timed=False)
+            first, who = shown[0], facts.who(shown[0])
+            is_act = first in facts.acts
+            answer = sentence(f"{who} {facts.does(first)}") if is_act else plain_statement(first, who, is_timed=False)
             yield facts.question(
                 "sampler", Task.DESCRIPTIVE, wordings, cited, answer=answer, label=setting.label, target=facts.span
             )

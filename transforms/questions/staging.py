@@ -28,6 +28,12 @@ class Staging:
     def in_view(self, span: Timed) -> list[str | None]:
         return [person for person, own in self.presences.items() if _seconds_within(own, span) > _EDGE_SECONDS]
 
+    def share_in_view(self, person: str | None, span: Timed) -> float:
+        return _seconds_within(self.presences.get(person, []), span) / max(span.seconds, _EDGE_SECONDS)
+
+    def is_cut_between(self, start: float, end: float) -> bool:
+        return any(start - _EDGE_SECONDS <= cut <= end + _EDGE_SECONDS for cut in self._cuts)
+
     def seen_since(self, face: Evidence) -> float:
         """The last entrance or cut before this evidence begins: nothing earlier was watched leading up to it."""
         entrances = [presence.start for presence in self.presences.get(face.person, [])]

@@ -11,14 +11,19 @@ from gift.transforms.wording.acts import predicates
 from gift.transforms.wording.references import identity
 
 _ROUNDING_SECONDS = 0.06  # Times are written to a tenth of a second.
-_ANSWERING_WORDS = terms.stems("yes both only partly first then back words face shown speaker look appear comes")
+_ANSWERING_WORDS = terms.stems(
+    "yes both only partly first then back words face shown speaker look appear comes says while"
+)
 _SERVED_BY: dict[ModelInput, set[str]] = {
     "video": {"face", "scene"},
     "image": {"face", "scene"},
     "audio": {"voice", "sound", "scene"},
     "text": {"words"},
 }
-_IMPLIED = {FaceLabel.LAUGHING: {FaceLabel.SMILING}, SoundEvent.AUDIENCE_LAUGHTER: {SoundEvent.LAUGHTER}}
+_IMPLIED: dict[str, set[str]] = {
+    FaceLabel.LAUGHING: {FaceLabel.SMILING},
+    SoundEvent.AUDIENCE_LAUGHTER: {SoundEvent.LAUGHTER},
+}
 
 
 def references(case: Case) -> str | None:

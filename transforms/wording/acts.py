@@ -28,7 +28,6 @@ _OTHER_CONDUCT: dict[str, list[str]] = {
     VoiceLabel.SLOWER: ["speak{s} at a slower pace than usual"],
 }
 _BY_CUE: dict[str, list[str]] = {
-    Move.REPLY: ["respond{s} with {quote}", "come{s} in with {quote}", "follow{s} with {quote}"],
     Move.INTERRUPTION: ["cut{s} in on {other}", "cut{s} in while {other} is still talking"],
     Move.GIVING_WAY: ["give{s} way, and {other} talks on", "give{s} way to {other}"],
     Move.TALKING_TIME: ["talk{s} for about {label} {seconds} in all", "speak{s} for some {label} {seconds} in all"],
@@ -37,6 +36,7 @@ _DENIALS: dict[str, list[str]] = {
     Cue.SMILE: ["{does} not smile", "show{s} no smile", "{is} not smiling"],
     Cue.TURN: ["say{s} nothing", "{does} not speak", "stay{s} silent"],
 }
+_REPLIES = ["respond{s} with {quote}", "come{s} in with {quote}", "follow{s} with {quote}"]
 _SAYS, _ASKS = ["say{s} {quote}"], ["ask{s} {quote}"]
 _AFFECT = {"face": ["look{s} {label}", "appear{s} {label}"], "voice": ["sound{s} {label}"]}
 _AGREEMENT = {True: {"s": "", "is": "are", "does": "do"}, False: {"s": "s", "is": "is", "does": "does"}}
@@ -62,6 +62,10 @@ def _templates(claim: Claim) -> list[str]:
         return _DENIALS.get(claim.cue, [])
     if claim.cue == Cue.LINE:
         return _ASKS if is_question(claim.quote or "") else _SAYS
+    if claim.cue == Move.REPLY and claim.label:
+        return ["respond{s} {label}, with {quote}" if claim.quote else "respond{s} {label}"]
+    if claim.cue == Move.REPLY:
+        return _REPLIES if claim.quote else ["respond{s}", "start{s} to respond"]
     if claim.cue in (*AFFECT_CUES, Cue.AROUSAL):
         return _AFFECT.get(claim.modality, [])
     if claim.modality not in ("face", "voice"):

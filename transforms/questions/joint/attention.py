@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.proposal import Proposal
+from gift.transforms.questions.remarks import says_enough
 from gift.transforms.questions.responses import is_listening
 from gift.transforms.wording.statements import sentence
 
@@ -13,7 +14,7 @@ _FEWEST_PEOPLE = 3
 def propose(facts: Facts) -> Iterator[Proposal]:
     if len(facts.staging.presences) < _FEWEST_PEOPLE:
         return
-    for remark in facts.remarks:
+    for remark in filter(says_enough, facts.remarks):
         for person in filter(None, facts.staging.in_view(remark)):
             look = facts.only_look(person, remark)
             whom = facts.sight_reference(look.toward) if look else None

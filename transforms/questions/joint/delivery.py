@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gift.schemas.cues import PROSODY_CUES, Cue
 from gift.schemas.labels import Absence, AnswerLabel
 from gift.schemas.types import Evidence
+from gift.transforms.questions.exchanges import exchanges
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.proposal import Proposal
 from gift.transforms.questions.responses import distinct, label_of, not_ruled_out, saying
@@ -15,11 +16,12 @@ _BRIEFEST_SECONDS = 0.3
 
 def propose(facts: Facts) -> Iterator[Proposal]:
     told: set[str] = set()
-    for remark in sorted(facts.remarks, key=lambda remark: facts.answered_by(remark) is None):
+    replies = [(exchange.opening, exchange.remark) for exchange in exchanges(facts) if exchange.opening]
+    for remark, answered in [*replies, *((remark, None) for remark in facts.remarks)]:
         acts = distinct([act for act in facts.acts if act.id not in told and _goes_with(act, remark)])
         if acts and remark.person:
             told.update(act.id for act in acts)
-            yield _shown(facts, remark, remark.person, acts)
+            yield _shown(facts, remark, remark.person, acts, answered)
         elif absent := facts.absence(Absence.NO_FACE):
             answer = "The speaker's face is not shown."
             yield Proposal(
@@ -32,13 +34,13 @@ def _goes_with(act: Evidence, remark: Evidence) -> bool:
     return act.person == remark.person and act.overlap(remark) >= needed
 
 
-def _shown(facts: Facts, remark: Evidence, person: str, acts: list[Evidence]) -> Proposal:
+def _shown(facts: Facts, remark: Evidence, person: str, acts: list[Evidence], earlier: Evidence | None) -> Proposal:
     who, line = facts.who(acts[0]), facts.by_id[remark.id]
     voice = facts.about_line(line, "voice", Cue.EMOTION, *PROSODY_CUES)
     marked = [item for item in voice if facts.is_marked(item)][:1]
     grounds = [remark, *acts, *marked]
     wordings = _wordings(who, facts.quote(remark))
-    if earlier := facts.answered_by(remark):
+    if earlier:
         grounds.append(earlier)
         wordings = [
             f"When {saying(facts, earlier)}, in what manner does {who} answer?",
@@ -55,5 +57,4 @@ def _wordings(who: str, quote: str) -> list[str]:
     return [
         f"What does {who} do while saying {quote}?",
         f"In what manner does {who} deliver the words {quote}?",
-        f"How does {who} come across while saying {quote}?",
     ]

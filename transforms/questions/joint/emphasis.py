@@ -1,18 +1,21 @@
-"""How a line stands out from its speaker's others."""
+"""How the voice of a reply stands out from its speaker's other lines."""
 
 from collections.abc import Iterator
 
 from gift.schemas.cues import PROSODY_CUES
+from gift.transforms.questions.exchanges import exchanges
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.proposal import Proposal
+from gift.transforms.questions.responses import saying
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:
-    for line in facts.lines:
-        if cues := facts.about_line(line, "voice", *PROSODY_CUES):
-            quote = facts.quote(line)
+    for remark, turn, opening, reply in exchanges(facts):
+        cues = facts.about_line(facts.by_id[opening.id], "voice", *PROSODY_CUES) if opening else []
+        if cues:
+            who, said = facts.sight_reference(turn.person), saying(facts, remark)
             wordings = [
-                f"How does the speaker's delivery of {quote} differ from their other lines?",
-                f"What does the speaker do with their voice on {quote}?",
+                f"When {said}, how does the voice of {who} change for their reply?",
+                f"What does {who} do with their voice when they respond, after {said}?",
             ]
-            yield Proposal(wordings, facts.they_do(cues), [line, *cues], cues[0].label, target=line)
+            yield Proposal(wordings, facts.they_do(cues[:1]), [remark, reply, cues[0]], cues[0].label, target=reply)

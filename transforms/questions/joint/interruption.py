@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gift.schemas.cues import Move
 from gift.schemas.types import Span
 from gift.transforms.questions.facts import Facts
-from gift.transforms.questions.proposal import Proposal
+from gift.transforms.questions.proposal import Grounds, Proposal
 from gift.transforms.wording.statements import sentence
 
 _QUOTED_WITHIN_SECONDS = 2.0
@@ -19,12 +19,14 @@ def propose(facts: Facts) -> Iterator[Proposal]:
             continue
         who, whom = facts.sight_reference(turn.person), facts.sight_reference(holder.person)
         near = Span(turn.start - _QUOTED_WITHIN_SECONDS, turn.start)
-        remarks = [remark for remark in facts.remarks if remark.person == holder.person and remark.overlap(near) > 0]
-        if not (who and whom and remarks):
+        theirs = [remark for remark in facts.all_remarks if remark.person == holder.person]
+        remarks = [remark for remark in theirs if remark.overlap(near) > 0]
+        # Where both were talking already, nobody had the floor.
+        if not (who and whom and remarks) or facts.staging.is_spoken_over(near):
             continue
         both = Span(turn.start, min(turn.end, holder.end))
         quote = facts.quote(remarks[-1])
-        grounds = [remarks[-1], facts.move(Move.INTERRUPTION, both, turn.person, toward=holder.person)]
+        grounds: Grounds = [remarks[-1], facts.move(Move.INTERRUPTION, both, turn.person, toward=holder.person)]
         if holder.gives_way_to == turn.id:
             ending = Span(both.end - both.seconds / 2, both.end)
             grounds.append(facts.move(Move.GIVING_WAY, ending, holder.person, toward=turn.person))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from gift.schemas.types import Span
+from gift.transforms.questions.exchanges import exchanges
 from gift.transforms.questions.facts import Facts
-from gift.transforms.questions.proposal import Proposal
+from gift.transforms.questions.proposal import Grounds, Proposal
 from gift.transforms.wording.statements import listed, sentence
 
 _SHARE_IN_VIEW = 0.8
@@ -12,9 +13,8 @@ _MOST_LEFT_OUT = 2
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:
-    for remark in facts.remarks:
-        earlier = facts.answered_by(remark)
-        if not (earlier and facts.sight_reference(earlier.person) and facts.sight_reference(remark.person)):
+    for earlier, _, remark, _ in exchanges(facts):
+        if remark is None:
             continue
         exchange = Span(earlier.start, remark.end)
         others = [person for person in facts.staging.in_view(exchange) if person not in (earlier.person, remark.person)]
@@ -27,10 +27,9 @@ def propose(facts: Facts) -> Iterator[Proposal]:
             f"Who is there but takes no part in the exchange from {first} to {last}?",
             f"Who stays silent through the exchange of {first} and {last}?",
         ]
-        grounds = [facts.seen_saying(earlier), facts.seen_saying(remark), *filter(None, silences)]
+        grounds: Grounds = [facts.seen_saying(earlier), facts.seen_saying(remark), *filter(None, silences)]
         yield Proposal(wordings, sentence(names), grounds, names, has_twins=True, target=exchange)
 
 
 def _stays(facts: Facts, person: str | None, exchange: Span) -> bool:
-    in_view = sum(max(0.0, presence.overlap(exchange)) for presence in facts.staging.presences[person])
-    return bool(facts.sight_reference(person)) and in_view >= _SHARE_IN_VIEW * exchange.seconds
+    return bool(facts.sight_reference(person)) and facts.staging.share_in_view(person, exchange) >= _SHARE_IN_VIEW

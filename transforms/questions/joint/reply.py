@@ -1,27 +1,25 @@
-"""Who takes up a remark, where more than one person could."""
+"""Who takes up whose remark."""
 
 from collections.abc import Iterator
 
-from gift.schemas.cues import Move
+from gift.transforms.questions.exchanges import exchanges
 from gift.transforms.questions.facts import Facts
 from gift.transforms.questions.proposal import Proposal
+from gift.transforms.questions.remarks import says_enough
 from gift.transforms.wording.acts import is_question
 from gift.transforms.wording.statements import sentence
 
-_FEWEST_PEOPLE = 3
-
 
 def propose(facts: Facts) -> Iterator[Proposal]:
-    if len(facts.staging.presences) < _FEWEST_PEOPLE:
-        return
-    for remark in facts.remarks:
-        earlier, who = facts.answered_by(remark), facts.sight_reference(remark.person)
-        if not (earlier and who):
+    for remark, turn, _, reply in exchanges(facts):
+        if not says_enough(remark):
             continue
-        quote = facts.quote(earlier)
-        if is_question(earlier.quote or ""):
-            wordings = [f"Who responds to the question {quote}?", f"Who takes up the question {quote}?"]
+        first, second = facts.sight_reference(remark.person), facts.sight_reference(turn.person)
+        quote = facts.quote(remark)
+        if is_question(remark.quote or ""):
+            wordings = [f"Who asks {quote}, and who responds?", f"Who puts the question {quote}, and who takes it up?"]
         else:
-            wordings = [f"Who speaks up after the words {quote}?", f"Who is the next to speak after {quote}?"]
-        reply = facts.move(Move.REPLY, remark, remark.person, toward=earlier.person, quote=remark.quote)
-        yield Proposal(wordings, sentence(who), [earlier, reply], who, has_twins=True, target=remark)
+            wordings = [f"Who says {quote}, and who responds?", f"Whose remark is {quote}, and who takes it up?"]
+        answer = sentence(f"{first} says it, and {second} responds")
+        grounds = [facts.seen_saying(remark), reply]
+        yield Proposal(wordings, answer, grounds, f"{first}, then {second}", has_twins=True, target=reply)

@@ -117,7 +117,8 @@ class Reading:
         predicate = clause.predicate
         if not (predicate and clause.subject) or re.search("audience|crowd", clause.subject):
             return sound_heard(clause.text, self._scene, times)
-        other = self._cast.person(predicate.other) if re.fullmatch(PERSON, predicate.other or "") else None
+        token = re.fullmatch(PERSON, predicate.other or "")
+        other = self._cast.person(token[0]) if token else None
         if predicate.other and other is None:
             return UNVERIFIED
         if clause.subject.startswith(NOBODY):

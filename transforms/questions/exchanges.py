@@ -1,0 +1,47 @@
+"""One person's last words, and the turn with which another takes them up."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gift.schemas.cues import Move
+from gift.schemas.types import Claim, Evidence, Span, Turn
+from gift.transforms.questions.facts import Facts
+from gift.transforms.questions.remarks import is_cut_short
+
+# Seconds.
+_SLOWEST_ANSWER = 2.5
+_AT_THE_TURNS_EDGE = 0.7
+_UNQUOTED_OPENING = 1.0
+
+
+class Exchange(NamedTuple):
+    """`opening` is the reply's first remark, where that can be quoted."""
+
+    remark: Evidence
+    turn: Turn
+    opening: Evidence | None
+    reply: Claim
+
+
+def exchanges(facts: Facts) -> Iterator[Exchange]:
+    """Both people can be named. A change of speaker in mid-sentence is more often a mistake than a reply."""
+    by_id = {turn.id: turn for turn in facts.dialogue}
+    for turn in facts.dialogue:
+        holder = by_id.get(turn.replies_to or "")
+        if not (holder and turn.text and turn.role == "turn") or (turn.gap or 0) > _SLOWEST_ANSWER:
+            continue
+        if not (facts.sight_reference(turn.person) and facts.sight_reference(holder.person)):
+            continue
+        theirs = [remark for remark in _remarks_in(facts, holder) if holder.end - remark.end <= _AT_THE_TURNS_EDGE]
+        own = [remark for remark in _remarks_in(facts, turn) if remark.start - turn.start <= _AT_THE_TURNS_EDGE]
+        if not theirs or is_cut_short(theirs[-1]) or holder.person == turn.person:
+            continue
+        opening = own[0] if own else None
+        span = opening or Span(turn.start, min(turn.end, turn.start + _UNQUOTED_OPENING))
+        reply = facts.move(Move.REPLY, span, turn.person, toward=holder.person, quote=opening and opening.quote)
+        if facts.if_supported(reply):
+            yield Exchange(theirs[-1], turn, opening, reply)
+
+
+def _remarks_in(facts: Facts, turn: Turn) -> list[Evidence]:
+    return [remark for remark in facts.remarks if remark.person == turn.person and remark.overlap(turn) > 0]
