@@ -49,42 +49,52 @@ def score(truth: Truth, clips: Sequence[Clip]) -> dict[str, Tally]:
     tracks = [track for clip in clips for track in clip.tracks]
     evidence = [item for clip in clips for item in clip.evidence]
     turns = [turn for clip in clips for turn in clip.turns or [] if turn.person]
-    shown = [(strip, ids_on(strip, tracks)) for strip in truth.strips]
+    shown = [(strip, tracks_on(strip, tracks)) for strip in truth.strips]
     letters = _letters(shown)
     tallies: dict[str, Tally] = defaultdict(Tally)
-    for strip, ids in shown:
-        own = [item for item in evidence if item.person in ids and _is_in(item, strip)]
+    for strip, seen in shown:
+        own = [item for item in evidence if _is_in(item, strip) and _is_on(item, seen)]
         for label, act in ACTS.items():
             tallies[act] += _acts(strip, act, [item for item in own if item.label == label], letters)
         tallies[LOOK] += _looks(strip, [item for item in own if item.label == FaceLabel.LOOKING_AT], letters)
     for turn in turns:
-        looks = [look for strip, ids in shown if turn.person in ids for look in strip.looks]
+        looks = [look for strip, seen in shown if _is_on(turn, seen) for look in strip.looks]
         tallies[ADDRESS] += _address(turn, looks, letters)
     return tallies
 
 
-def ids_on(strip: Strip, tracks: Sequence[Track]) -> set[str]:
-    """The id of the track that is nearest the strip's face midway, if any is near."""
-    midway, distances = (strip.start + strip.end) / 2, {}
+def tracks_on(strip: Strip, tracks: Sequence[Track]) -> list[Track]:
+    """The track that is nearest the strip's face midway, if any is near, and those that show it only at other times."""
+    midway, at_midway, at_other_times = (strip.start + strip.end) / 2, {}, []
     for track in tracks:
-        if Span(track.times[0], track.times[-1]).overlap(Span(strip.start, strip.end)) < _BESIDE / 2:
+        if _span(track).overlap(Span(strip.start, strip.end)) < _BESIDE / 2:
             continue
         nearest = int(np.abs(np.array(track.times) - midway).argmin())
         box = track.boxes[nearest]
         across, down = np.subtract(centre(box), strip.face) / (box[2] - box[0], box[3] - box[1])
-        if (distance := float(np.hypot(across, down))) < _SAME_FACE:
-            distances[abs(track.times[nearest] - midway) > _BESIDE, distance] = track.person
-    # The release has a new id in each clip, and a lost face may come back under another.
-    absent_midway = {person for (is_absent, _), person in distances.items() if is_absent}
-    return {distances[min(distances)], *absent_midway} if distances else set()
+        if (distance := float(np.hypot(across, down))) >= _SAME_FACE:
+            continue
+        if abs(track.times[nearest] - midway) > _BESIDE:
+            at_other_times.append(track)
+        else:
+            at_midway[distance] = track
+    return [at_midway[min(at_midway)], *at_other_times] if at_midway else at_other_times
 
 
-def _letters(shown: Sequence[tuple[Strip, set[str]]]) -> dict[str | None, str]:
+def _span(track: Track) -> Span:
+    return Span(track.times[0], track.times[-1])
+
+
+def _is_on(claim: Evidence | Turn, tracks: Sequence[Track]) -> bool:
+    return any(track.person == claim.person and _span(track).overlap(claim) > -_SLACK for track in tracks)
+
+
+def _letters(shown: Sequence[tuple[Strip, list[Track]]]) -> dict[str | None, str]:
     """The labelled person whom each id shows for longest."""
     seconds: dict[str, Counter] = defaultdict(Counter)
-    for strip, ids in shown:
-        for name in ids:
-            seconds[name][strip.person] += strip.end - strip.start
+    for strip, tracks in shown:
+        for track in tracks:
+            seconds[track.person][strip.person] += _span(track).overlap(Span(strip.start, strip.end))
     return {name: own.most_common(1)[0][0] for name, own in seconds.items()}
 
 

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Evidence, Turn
 
-_LEAST_SHARE = 0.5
+_LEAST_SHARE = 0.7
+_BRIEFEST_SECONDS = 1.0  # Eyes leave for that long without the head.
 
 
 def with_addressee(turn: Turn, evidence: Sequence[Evidence]) -> Turn:
+    if turn.seconds < _BRIEFEST_SECONDS:
+        return turn
     seconds: dict[str, float] = defaultdict(float)
     for item in evidence:
         if item.label == FaceLabel.LOOKING_AT and item.toward and turn.person and item.person == turn.person:

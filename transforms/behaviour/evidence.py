@@ -7,7 +7,7 @@ import numpy as np
 from gift.schemas.cues import Cue
 from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Evidence, Span
-from gift.transforms.behaviour.head_gestures import nods
+from gift.transforms.behaviour.head_gestures import head_shakes, nods
 from gift.transforms.behaviour.heads import Head
 from gift.transforms.behaviour.looks import looks
 from gift.transforms.perceive.head_series import TrackedHeads
@@ -36,5 +36,6 @@ def behaviour_evidence(tracked: TrackedHeads, person_of_track: Mapping[str, str]
     for head in heads:
         if head.person:
             yield from (item(head, span, Cue.NOD, FaceLabel.NODDING) for span in nods(head))
+            yield from (item(head, span, Cue.HEAD_SHAKE, FaceLabel.SHAKING_HEAD) for span in head_shakes(head))
     for look in looks(heads):
         yield item(look.head, look.span, Cue.GAZE, FaceLabel.LOOKING_AT, look.toward)

@@ -22,6 +22,7 @@ class Head:
 
     def __post_init__(self) -> None:
         self.times = np.array(self.series.times)
+        self.size = float(np.median(self.series.size))
         self.span = Span(self.series.times[0], self.series.times[-1] + FRAME_SECONDS)
 
     def span_of(self, frames: slice) -> Span:

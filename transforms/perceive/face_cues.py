@@ -15,12 +15,18 @@ _SMALLEST_FACE_PIXELS = 28
 _SMOOTHING_FRAMES = 3
 _LONGEST_GAP_SECONDS = 0.6
 _FRAMES_FOR_A_REST = 18
-_HAPPY_ENOUGH = 0.5
+_LULL_FRAMES = 2  # A smile lasts through a syllable that closes the lips.
+_SMALLEST_BROWS_PIXELS = 64  # Of a face.
+# Probabilities of a happy expression.
+_HINT_OF_A_SMILE, _HAPPY_ENOUGH, _SURELY_HAPPY = 0.45, 0.5, 0.8
+_MESH_WEIGHT, _MOST_FROM_THE_MESH = 3, 0.3  # What `smile_strength` adds to that probability.
 # In eye widths, as Shape's lengths are.
 _SMILING_WIDTH, _CORNER_WEIGHT = 0.64, 1.2
 _CLEAR_SMILE = 0.06  # Of FER-2013's neutral faces, 0.5% reach it.
+_LIFTED_CORNERS = 0.003
 _OPEN_MOUTH = 0.2
-_BROW_MOVE, _OUTER_BROW_DROP = 0.028, 0.015
+_BROW_RAISE, _INNER_BROW_DROP, _OUTER_BROW_DROP = 0.035, 0.028, 0.015
+_BROW_LIFT_A_DEGREE = 0.001  # The mesh reads brows higher as the head bows.
 # Degrees.
 _TURNED = 27
 _STEADY_PITCH, _STEADY_YAW = 7, 12
@@ -30,7 +36,7 @@ _CUES = {
     FaceLabel.MOUTH_OPEN: (Cue.MOUTH, 0.4),
     FaceLabel.TURNED_LEFT: (Cue.HEAD, 0.5),
     FaceLabel.TURNED_RIGHT: (Cue.HEAD, 0.5),
-    FaceLabel.BROWS_RAISED: (Cue.BROWS, 0.3),
+    FaceLabel.BROWS_RAISED: (Cue.BROWS, 0.45),
     FaceLabel.BROWS_LOWERED: (Cue.BROWS, 0.4),
 }
 
@@ -45,13 +51,13 @@ def visible_cues(track: FaceTrack, happy: np.ndarray) -> Iterator[tuple[Cue, Fac
     readable = np.array([is_readable(track.regions[at], shape) for at, shape in zip(seen, shapes, strict=True)])
     yaw = np.array([shape.yaw for shape in shapes])
     flags = {
-        FaceLabel.SMILING: readable & _smiles(shapes, happy[seen]),
+        FaceLabel.SMILING: _smiles(shapes, happy[seen], readable),
         FaceLabel.MOUTH_OPEN: readable & np.array([shape.mouth_open > _OPEN_MOUTH for shape in shapes]),
         FaceLabel.TURNED_LEFT: yaw < -_TURNED,
         FaceLabel.TURNED_RIGHT: yaw > _TURNED,
     }
     if readable.sum() >= _FRAMES_FOR_A_REST:
-        flags |= _brows(shapes, readable)
+        flags |= _brows(shapes, readable, np.array([track.regions[at].size for at in seen]))
     times = [track.times[at] for at in seen]
     for label, is_shown in flags.items():
         cue, shortest = _CUES[label]
@@ -64,15 +70,24 @@ def smile_strength(shape: Shape) -> float:
     return (shape.mouth_width - _SMILING_WIDTH) + _CORNER_WEIGHT * shape.corner_lift
 
 
-def _smiles(shapes: Sequence[Shape], happy: np.ndarray) -> np.ndarray:
-    """The mesh times a smile. It counts whole if at some moment it is clear, and the expression model agrees."""
+def _smiles(shapes: Sequence[Shape], happy: np.ndarray, readable: np.ndarray) -> np.ndarray:
+    """The mesh and the expression model time a smile together. It counts if one is sure, and the other agrees."""
     strengths = np.array([smile_strength(shape) for shape in shapes])
-    episodes = ndimage.label(strengths > 0)[0]
-    return np.isin(episodes, episodes[(strengths > _CLEAR_SMILE) & (happy > _HAPPY_ENOUGH)])
+    corners = np.array([shape.corner_lift for shape in shapes])
+    from_the_mesh = np.clip(_MESH_WEIGHT * strengths, -_MOST_FROM_THE_MESH, _MOST_FROM_THE_MESH)
+    hinted = readable & (happy + from_the_mesh > _HINT_OF_A_SMILE)
+    hinted |= ndimage.binary_closing(hinted, np.ones(_LULL_FRAMES + 1))
+    is_smiling = np.zeros(len(shapes), bool)
+    for frames in ndimage.find_objects(ndimage.label(hinted)[0]):
+        is_clear = np.any((strengths[frames] > _CLEAR_SMILE) & (happy[frames] > _HAPPY_ENOUGH))
+        # The model alone takes teeth that speech bares for a smile. Speech does not keep the lips' corners up.
+        is_happy = happy[frames].max() > _SURELY_HAPPY and np.median(corners[frames]) > _LIFTED_CORNERS
+        is_smiling[frames] = is_clear or is_happy
+    return is_smiling
 
 
-def _brows(shapes: Sequence[Shape], readable: np.ndarray) -> dict[FaceLabel, np.ndarray]:
-    """Brows differ between people, so they are judged against this face's own rest, with the head near it too."""
+def _brows(shapes: Sequence[Shape], readable: np.ndarray, pixels: np.ndarray) -> dict[FaceLabel, np.ndarray]:
+    """Brows differ between people, so they are judged against this face's own rest."""
 
     def from_rest(values: Sequence[float]) -> np.ndarray:
         return np.array(values) - np.median(np.array(values)[readable])
@@ -80,10 +95,11 @@ def _brows(shapes: Sequence[Shape], readable: np.ndarray) -> dict[FaceLabel, np.
     pitch, yaw = from_rest([shape.pitch for shape in shapes]), from_rest([shape.yaw for shape in shapes])
     steady = readable & (np.abs(pitch) < _STEADY_PITCH) & (np.abs(yaw) < _STEADY_YAW)
     lift = from_rest([shape.brow_height for shape in shapes])
+    level_lift = from_rest([shape.brow_height - _BROW_LIFT_A_DEGREE * shape.pitch for shape in shapes])
     inner_lift = from_rest([shape.inner_brow_height for shape in shapes])
     return {
-        FaceLabel.BROWS_RAISED: steady & (lift > _BROW_MOVE),
-        FaceLabel.BROWS_LOWERED: steady & (inner_lift < -_BROW_MOVE) & (lift < -_OUTER_BROW_DROP),
+        FaceLabel.BROWS_RAISED: readable & (pixels >= _SMALLEST_BROWS_PIXELS) & (level_lift > _BROW_RAISE),
+        FaceLabel.BROWS_LOWERED: steady & (inner_lift < -_INNER_BROW_DROP) & (lift < -_OUTER_BROW_DROP),
     }
 
 

@@ -91,27 +91,26 @@ class _Face:
         )
 
     def head(self) -> HeadSeries:
-        track, (width, height) = self._track, self._size
+        track = self._track
         return HeadSeries(
             self._name,
             track.shot,
             track.times,
-            x=[region.x - width / 2 for region in track.regions],
-            y=[region.y - height / 2 for region in track.regions],
+            x=[region.x for region in track.regions],
             size=[region.size for region in track.regions],
             yaw=[shape.yaw if shape else np.nan for shape in track.shapes],
             pitch=[shape.pitch if shape else np.nan for shape in track.shapes],
-            eye_open=[shape.eye_open if shape else np.nan for shape in track.shapes],
+            facing=[region.facing for region in track.regions],
             across=[motion.across if motion else np.nan for motion in track.motions],
             down=[motion.down if motion else np.nan for motion in track.motions],
         )
 
     def _happiness(self) -> np.ndarray:
-        """The latest reading's probability of it, at each of the track's times."""
+        """Its probability at each of the track's times, between the readings."""
         if not self._reading_times or Emotion.HAPPY not in self._model.labels:
             return np.zeros(len(self._track.times))
-        latest = np.maximum(np.searchsorted(self._reading_times, self._track.times, "right") - 1, 0)
-        return self._readings[latest, self._model.labels.index(Emotion.HAPPY)]
+        happy = self._readings[:, self._model.labels.index(Emotion.HAPPY)]
+        return np.interp(self._track.times, self._reading_times, happy)
 
     def _emotions(self, until: float, smiles: list[Span]) -> Iterator[tuple[Span, list[Share]]]:
         model, times = self._model, self._reading_times

@@ -11,14 +11,13 @@ class HeadSeries(Struct, frozen=True):
     track: str
     shot: int
     times: list[float]
-    # The face's centre, from the frame's, and its width. In pixels.
+    # The face's centre, from the left, and its width. In pixels.
     x: list[float]
-    y: list[float]
     size: list[float]
     # As in Shape.
     yaw: list[float]
     pitch: list[float]
-    eye_open: list[float]
+    facing: list[float]  # As in Region. It stands in where the mesh fails, as it does in profile.
     # As in Motion.
     across: list[float]
     down: list[float]
