@@ -18,7 +18,7 @@ _MOST_VIEWS = 3
 _SAME_MOMENT_SECONDS = 0.2
 _ACROSS, _ABOVE, _BELOW = 1.2, 1.0, 2.6  # In face sizes from its centre: the head and the chest.
 # In cosines, after taking away what "a person" alone scores.
-_LEAST_LEAD, _LEAST_FIT = 0.012, 0.0
+_LEAST_LEAD, _LEAST_FIT = 0.013, -0.01
 
 
 class Looks:

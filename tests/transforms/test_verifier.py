@@ -32,8 +32,8 @@ def never_entailed(premises, hypotheses):
     return np.zeros((len(premises), 2))
 
 
-def reading():
-    return Reading(Checker(SCENE, CLIP, References(SCENE.people, SCENE.evidence), never_entailed, 0.5))
+def reading(scene=SCENE):
+    return Reading(Checker(scene, CLIP, References(scene.people, scene.evidence), never_entailed, 0.5))
 
 
 def verdicts(text):
@@ -56,6 +56,9 @@ def verdicts(text):
         "After the woman on the left mentions the cup, the other person asks about the car.",
         "The woman on the left does most of the talking.",
         "The audience laughs at the end of the clip.",
+        "The woman on the left tells him about the station.",
+        "The man on the right does not interrupt her.",
+        "“Where is the car?” asks the man on the right.",
     ],
 )
 def test_a_true_statement_is_supported(text):
@@ -75,6 +78,7 @@ def test_a_true_statement_is_supported(text):
         "The man on the right never nods.",
         "The man on the right asks about the car before the woman on the left mentions the cup.",
         "The man on the right does most of the talking.",
+        "The woman on the left says “behind the station” and follows it with “I won the cup”.",
     ],
 )
 def test_a_false_statement_is_contradicted(text):
@@ -100,6 +104,14 @@ def test_a_false_statement_is_contradicted(text):
 )
 def test_what_the_scene_does_not_settle_is_unverified(text):
     assert set(verdicts(text)) == {"unverified"}
+
+
+def test_the_host_is_the_one_whose_question_gets_a_longer_answer():
+    talk = *says("blue", 1, 3, "Where is the car?"), *says("red", 3.5, 9, "It is behind the station.")
+    interview = scene_of(seen("red"), seen("blue"), *talk)
+    assert reading(interview).step("The host asks about the car.").verdict == "supported"
+    assert reading(interview).step("The guest asks about the car.").verdict == "contradicted"
+    assert verdicts("The host asks about the car.") == ["unverified"]
 
 
 def test_a_question_is_checked_for_what_it_takes_for_granted():

@@ -32,6 +32,15 @@ def no_smile(scene: Perceived, person: str, span: Timed) -> list[Evidence]:
     return [item for item in own if item.cue == Cue.PRESENCE]
 
 
+def no_interruption(scene: Perceived, person: str, span: Timed) -> list[Evidence]:
+    """The others' speech that shows it: no voice that may be theirs is heard over any."""
+    if any(turn.person in (person, None) and turn.overlaps and turn.overlap(span) > 0 for turn in scene.turns):
+        return []
+    return [
+        item for item in scene.evidence if item.cue == Cue.TURN and item.person != person and item.overlap(span) > 0
+    ]
+
+
 def no_speech(scene: Perceived, person: str, span: Timed) -> list[Evidence]:
     """The stretches in view that show it. A voice whose owner is unsure may be theirs."""
     heard: list[Turn | Evidence] = [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gift.schemas.cues import AFFECT_CUES, Cue, Move
 from gift.schemas.types import Claim, Evidence, Verdict
-from gift.transforms.claims.absence import no_smile, no_speech
+from gift.transforms.claims.absence import no_interruption, no_smile, no_speech
 from gift.transforms.claims.moves import evidence_for_move
 from gift.transforms.elements import Perceived
 from gift.transforms.wording.terms import contains
@@ -71,6 +71,8 @@ def _ruling_out(claim: Claim, scene: Perceived) -> list[Evidence]:
         return []
     if claim.modality == "face" and claim.cue in (Cue.SMILE, Cue.LAUGH):
         return no_smile(scene, claim.person, claim)
+    if claim.cue == Move.INTERRUPTION:
+        return no_interruption(scene, claim.person, claim)
     if claim.cue in (Cue.TURN, Cue.LINE, *Move):
         return _said_by_another(claim, scene) or no_speech(scene, claim.person, claim)
     own = [item for item in _of_its_cue_and_time(claim, scene) if item.person == claim.person]

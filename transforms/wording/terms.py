@@ -72,7 +72,7 @@ _FILLER = (
 )
 FILLER = set(_FILLER.split())
 _SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.!?。！？][”\"]?\s+(?=[^a-z\s])|\n+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|ly|'s)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|ly)$")
 
 
 def unquoted(text: str) -> str:
@@ -114,4 +114,4 @@ def times_in(text: str) -> list[float]:
 
 def stems(text: str) -> set[str]:
     """Content words, without their commonest English endings."""
-    return {_ENDING.sub("", word) for word in plain_words(text) if word not in FILLER}
+    return {_ENDING.sub("", word.removesuffix("'s")) for word in plain_words(text) if word not in FILLER}

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from gift.transforms.elements import Perceived
-from gift.transforms.verify.free_text.mentions import PERSON, Tokens
+from gift.transforms.verify.free_text.interview import GUESTS, HOSTS
+from gift.transforms.verify.free_text.mentions import PERSON, Description, Tokens
 from gift.transforms.verify.free_text.who import ByLooks, described
 
 ANYONE = ("someone", "somebody")
@@ -40,6 +41,14 @@ class Cast:
         is_of_all = subject in NOBODY[:2] or len(self._everyone) == 2
         return list(self._everyone) if is_of_all else []
 
+    def counterpart(self, words: str, subject: str) -> str | None:
+        """Whom the subject acts toward. Of two people, a pronoun or a bare noun can only be the other."""
+        is_token = re.fullmatch(PERSON, words)
+        if is_token and (self.person(words) or not self._tokens.description(words).is_bare):
+            return self.person(words)
+        left = set(self._everyone) - set(self.subjects(subject))
+        return left.pop() if len(self._everyone) == 2 and len(left) == 1 else None
+
     def person(self, token: str) -> str | None:
         if token not in self._people:
             self._people[token] = None  # While it is worked out, since it is among those mentioned.
@@ -61,7 +70,7 @@ class Cast:
         same, different = set(), set()
         for other in self._mentioned:
             earlier, person = self._tokens.description(other), self.person(other)
-            if person and ("other" in own.kind or {earlier.pronoun, own.pronoun} == {"he", "she"}):
+            if person and _must_differ(own, earlier):
                 different.add(person)
             elif person and earlier.noun == own.noun and not own.kind:
                 same.add(person)
@@ -69,3 +78,9 @@ class Cast:
             return same.pop()
         left = set(self._everyone) - different
         return left.pop() if different and len(left) == 1 else None
+
+
+def _must_differ(own: Description, other: Description) -> bool:
+    nouns = {own.noun, other.noun}
+    are_host_and_guest = not (nouns.isdisjoint(HOSTS) or nouns.isdisjoint(GUESTS))
+    return "other" in own.kind or are_host_and_guest or {own.pronoun, other.pronoun} == {"he", "she"}

@@ -11,7 +11,7 @@ from gift.schemas.types import Claim, Evidence, Span, Timed, Verdict
 from gift.transforms.claims.lookup import Finding, look_up, verdict_of
 from gift.transforms.elements import Perceived
 from gift.transforms.verify.free_text.lexicon import Predicate, Role
-from gift.transforms.verify.free_text.reported_speech import Judge, lines_reported
+from gift.transforms.verify.free_text.reported_speech import Judge, Report, lines_reported
 from gift.transforms.verify.free_text.roles import look_up_role
 from gift.transforms.verify.free_text.when import When
 
@@ -63,8 +63,8 @@ class ClauseCheck:
         span = when.span
         claim = Claim(span.start, span.end, modality=predicate.modality, cue=predicate.cue, label=predicate.label)
         claim = replace(claim, person=person, toward=other)
-        if predicate.content:
-            finding = self._said(predicate, claim)
+        if predicate.report:
+            finding = self._said(predicate.report, claim, is_denied=predicate.is_denied)
         elif predicate.cue in set(Role):
             finding = (
                 look_up_role(predicate.cue, person, other, span, self._scene) if person else Finding("unverified", [])
@@ -79,7 +79,7 @@ class ClauseCheck:
             verdict, spans = _OPPOSITE[verdict], []
         elif verdict == "supported" and when.is_filled and _share_covered(spans, span) < _SHARE_FILLED:
             verdict = "unverified"
-        stated = replace(claim, quote=predicate.content, is_denied=predicate.is_denied)
+        stated = replace(claim, quote=predicate.report and predicate.report.words, is_denied=predicate.is_denied)
         return Held(verdict, evidence, [stated], spans or [span])
 
     def _shown(self, claim: Claim) -> Finding:
@@ -89,21 +89,24 @@ class ClauseCheck:
         supported = [item for finding in findings if finding.verdict == "supported" for item in finding.evidence]
         return Finding("supported", supported) if supported else findings[0]
 
-    def _said(self, predicate: Predicate, claim: Claim) -> Finding:
-        report = predicate.content or ""
-        lines = lines_reported(report, self._lines, self._judge, self._threshold, is_asked=predicate.is_asked)
+    def _said(self, report: Report, claim: Claim, *, is_denied: bool) -> Finding:
+        lines = lines_reported(report, self._lines, self._judge, self._threshold)
         own = [line for line in lines if claim.person in (None, line.person)]
         if timely := [line for line in own if line.overlap(claim) > 0]:
             return Finding("supported", timely)
-        if lines and all(line.person for line in lines) and not predicate.is_denied:
+        if lines and all(line.person for line in lines) and report.content and not is_denied:
             return Finding("contradicted", lines)
         return Finding("unverified", [])
 
     def _is_toward(self, claim: Claim, evidence: Sequence[Evidence]) -> bool:
-        """Words or a smile go to the one whom their maker faces, or to the only other person there."""
+        """Words or a smile go to the only other person there, or to the one whom their maker answers or faces."""
         if claim.cue in (Cue.GAZE, *Move, *Role):
             return True
         if {person.id for person in self._scene.people} == {claim.person, claim.toward}:
+            return True
+        by_id = {turn.id: turn.person for turn in self._scene.turns}
+        replies = [turn for turn in self._scene.turns if claim.toward == by_id.get(turn.replies_to or "")]
+        if any(turn.overlap(item) > 0 for turn in replies for item in evidence if item.cue == Cue.LINE):
             return True
         looks = [item for item in self._scene.evidence if (item.person, item.toward) == (claim.person, claim.toward)]
         return any(look.overlap(item) > 0 for look in looks if look.label == FaceLabel.LOOKING_AT for item in evidence)

@@ -21,11 +21,11 @@ _LINKS: dict[str, Link] = {
 # What follows these is a reason or an aim, which no perceiver sees.
 _MOTIVE = re.compile(
     r",? \b(?:because|since|so that|so as|in order|in an? (?:attempt|effort|bid)|out of|hoping|trying|wanting|intending"
-    r"|which (?:shows|suggests|means)|suggesting|showing that|(?:just|only|purely|mainly) to)\b.*"
+    r"|which (?:shows|suggests|means)|(?<=, )suggesting|showing that|(?:just|only|purely|mainly) to)\b.*"
 )
 SUBJECT = (
     rf"(?:{PERSON}(?: and {PERSON})?|he|she|they|someone|somebody|nobody|no one|the (?:studio )?(?:audience|crowd)"
-    r"|(?:both|neither|the two)(?: of them| people| men| women| speakers| person)?)"
+    r"|(?:both|neither|the two)(?: of them|(?: of the two)? (?:people|men|women|speakers)| person| man| woman)?)"
 )
 _ADVERB = r"(?:(?:then|also|just|never|later|only|simply|first|finally|immediately|\w+ly) )*"
 _WORDS = "|".join(sorted(filter(None, _LINKS), key=len, reverse=True))
@@ -56,7 +56,9 @@ def clauses_of(sentence: str) -> list[Clause]:
     link: Link = "and"
     if opener := _SEQUEL.match(text) or _MEANWHILE.match(text):
         link, text = "then" if opener.re is _SEQUEL else "when", text[opener.end() :]
-    lead_in = re.match(r"(?:(?:at|from|between|in|near|towards?|early|by) [^,§¶]*, )?", text)
+    lead_in = re.match(
+        r"(?:(?:at|from|between|in|near|towards?|early|by|around|about|for|during|late) [^,§¶]*, )?", text
+    )
     opening = _OPENING.match(text, lead_in.end() if lead_in else 0)
     if opening:
         text = text[: opening.start()] + text[opening.end() :]

@@ -6,6 +6,7 @@ from gift.schemas.cues import Cue, Move
 from gift.schemas.labels import FaceLabel, VoiceLabel
 from gift.schemas.names import Name
 from gift.schemas.types import Modality
+from gift.transforms.verify.free_text.reported_speech import Report
 
 
 class Role(Name):
@@ -16,6 +17,7 @@ class Role(Name):
     TALKS_ALONE = "talks alone"
     TALKS_FIRST = "talks first"
     TALKS_LAST = "talks last"
+    OVERLAPS = "overlaps"
     AGREES = "agrees"
     DISAGREES = "disagrees"
     IS = "is"  # Two descriptions mean one person.
@@ -27,8 +29,7 @@ class Predicate(NamedTuple):
     label: str | None = None
     is_denied: bool = False
     other: str | None = None  # A person's token, or a pronoun.
-    content: str | None = None  # What is said, quoted or reported.
-    is_asked: bool = False
+    report: Report | None = None
 
 
 _QUIETLY = "(?: (?:quietly|silently|attentively|in silence))?"
@@ -52,11 +53,12 @@ WORDINGS: dict[Predicate, list[str]] = {
     Predicate("face", Cue.BROWS, FaceLabel.BROWS_RAISED): ["[[raise lift]] (?:OWN|an|both) (?:eye)?brows?"],
     Predicate("face", Cue.BROWS, FaceLabel.BROWS_LOWERED): ["[[frown]]", "[[lower furrow]] OWN (?:eye)?brows?"],
     Predicate("face", Cue.GAZE, FaceLabel.LOOKING_AT): [
-        "[[look glance stare gaze]] (?:over |straight |directly |up |across )?(?:at|towards?) OTHER",
+        "[[look glance stare gaze]] (?:over |straight |directly |up |across |back |intently )?(?:at|towards?) OTHER",
         "[[face watch]] OTHER",
+        "[[keep]] OWN (?:eyes|gaze|attention) (?:fixed )?on OTHER",
     ],
     Predicate("face", Cue.GAZE, FaceLabel.TURNING_TO): [
-        "[[turn]] (?:OWN head )?(?:to face|to look at|towards?|to) OTHER"
+        "[[turn]] (?:OWN head )?(?:to face|to look (?:at|towards?)|towards?|to) OTHER"
     ],
     Predicate("face", Cue.GAZE, FaceLabel.TURNING_FROM): ["[[turn look]] (?:OWN head )?away(?: from OTHER)?"],
     Predicate("voice", Role.LISTENS): [f"(?:quietly |silently )?[[listen]]{_QUIETLY}(?: to OTHER)?{_QUIETLY}"],
@@ -84,18 +86,23 @@ WORDINGS: dict[Predicate, list[str]] = {
     ],
     Predicate("voice", Cue.TURN): [
         "[[talk speak]](?: up)?(?: (?:to|with) OTHER)?",
-        "[[say]] (?:anything|something|a word)",
+        "[[say]] (?:anything|something|a word|it|this|so)",
         "[[take]] over|[[join chime]] in",
     ],
     Predicate("voice", Move.INTERRUPTION): [
         "(?:[[interrupt]]|[[cut jump break]] in(?: on)?|[[talk speak]] over)(?: OTHER)?",
         "[[cut]] OTHER off",
     ],
+    Predicate("voice", Move.INTERRUPTION, is_denied=True): ["[[let]] OTHER (?:finish|speak|talk)"],
+    Predicate("voice", Role.OVERLAPS): ["[[talk speak]] (?:over (?:each other|one another)|at once|at the same time)"],
     Predicate("words", Role.AGREES): ["[[agree]](?: with OTHER)?", "[[say]] yes"],
     Predicate("words", Role.DISAGREES): ["[[disagree]](?: with OTHER)?", "[[deny]] (?:it|this|that)", "[[say]] no"],
     Predicate("face", Role.IS): ["(?:is|was) OTHER"],
     Predicate("voice", Move.GIVING_WAY): ["[[give]] way(?: to OTHER)?"],
-    Predicate("voice", Move.REPLY): ["[[answer reply respond]](?: (?:to )?OTHER)?"],
+    Predicate("voice", Move.REPLY): [
+        "[[answer reply respond]](?: (?:to )?OTHER)?",
+        "[[give]] (?:an?|the|OWN) (?:answers?|repl(?:y|ies))",
+    ],
     Predicate("voice", Cue.LOUDNESS, VoiceLabel.LOUDER): [f"[[speak talk]] (?:louder|more loudly){_THAN_USUAL}"],
     Predicate("voice", Cue.LOUDNESS, VoiceLabel.QUIETER): [
         f"[[speak talk]] (?:more quietly|in a quieter voice){_THAN_USUAL}"

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from gift.transforms.verify.free_text.interview import GUESTS, HOSTS
 from gift.transforms.verify.free_text.verbs import FINITE_VERB
 from gift.transforms.wording.references import Mention, References
 from gift.transforms.wording.terms import QUOTE
@@ -12,10 +13,13 @@ _SINGLE_QUOTED = re.compile(r"(?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w))+)
 # A writer's own word tells which of their phrases a pronoun goes back to. It is never held against a face.
 _PRONOUN_OF = dict.fromkeys(["man", "guy", "boy", "gentleman", "actor"], "he")
 _PRONOUN_OF |= dict.fromkeys(["woman", "girl", "lady", "actress", "hostess"], "she")
-_ROLES = "person|one|speaker|listener|host|guest|interviewer|interviewee|presenter|anchor|comedian|performer|panell?ist"
-_NOUN = rf"(?:{'|'.join(_PRONOUN_OF)}|{_ROLES}|friend|student|candidate|character|reporter|blonde|brunette)"
+_OTHER_NOUNS = (
+    "person|one|speaker|listener|comedian|performer|singer|panell?ist|friend|companion|partner|colleague|co-?worker"
+    "|boss|employee|student|teacher|lecturer|candidate|opponent|character|participant|blonde?|brunette|redhead"
+)
+_NOUN = rf"(?:{'|'.join([*_PRONOUN_OF, *HOSTS, *GUESTS])}|{_OTHER_NOUNS})"
 PLACE = (
-    r"(?:(?:in|at|on) the )?(?:top|bottom|upper|lower)(?:[ -](?:left|right))?"
+    r"(?:(?:in|at|on) the |(?=\w+[ -](?:left|right)))(?:top|bottom|upper|lower)(?:[ -](?:left|right))?"
     r"|(?:on|to|at) (?:the )?(?:far )?(?:left|right)|in the (?:middle|cent(?:re|er))"
 )
 _PLACE = (
@@ -31,10 +35,15 @@ _WORN = (
 _THING = rf"(?:(?:a|an|the) )?(?:(?!{FINITE_VERB} )[a-z-]+,? ){{0,3}}(?:{_WORN})\b"
 _IN_A_COLOUR = rf"(?:(?:all|dark|light|pale) )?(?:{_COLOUR})\b"
 _LOOKS = rf"(?:dressed in|in|with|wearing|holding) (?:{_THING}(?: (?:and|over) {_THING})?|{_IN_A_COLOUR})"
-_DEED = rf"\S+(?: \S+)*?(?= (?:then |also |never |later )?{FINITE_VERB}\b|[,.;?]|$)"
+_THEN_ITS_VERB = rf"(?= (?:then |also |never |later |first |\w+ly )?{FINITE_VERB}\b)"
+# Before its verb, a description may say anything.
+_ANY_WORD = r"(?!who |and [§t]|as |while |when )[\w'-]+"
+_ANY_LOOKS = rf"(?:dressed in|in|with|wearing|holding|behind)(?: {_ANY_WORD}){{1,8}}?{_THEN_ITS_VERB}"
+_DEED = rf"\S+(?: that \S+ (?:is|are|was|has)\b)?(?: \S+)*?(?:{_THEN_ITS_VERB}|(?=[,.;?]|$))"
 _DESCRIPTION = re.compile(
-    rf"\b(?:(?:the|a|an) (?P<kind>(?:(?!{FINITE_VERB} |the |an? )[a-z-]+,? ){{0,3}}?)(?P<noun>{_NOUN})\b"
-    rf"(?P<details>(?: (?:{_PLACE}|{_LOOKS}))*)(?: who (?P<deed>{_DEED}))?|whoever (?P<whoever>{_DEED}))"
+    rf"\b(?:(?P<article>the|an?|his|her) (?P<kind>(?:(?!{FINITE_VERB} |the |an? |that )[a-z-]+,? ){{0,3}}?)"
+    rf"(?P<noun>{_NOUN})\b(?![ -]{_NOUN}\b|-)"
+    rf"(?P<details>(?: (?:{_PLACE}|{_ANY_LOOKS}|{_LOOKS}))*)(?: who (?P<deed>{_DEED}))?|whoever (?P<whoever>{_DEED}))"
 )
 
 
@@ -47,6 +56,10 @@ class Description(NamedTuple):
     details: str = ""
     deed: str = ""
     people: frozenset[str] = frozenset()
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.details or self.deed)
 
     @property
     def pronoun(self) -> str | None:
@@ -83,7 +96,9 @@ class Tokens:
     def _described(self, match: re.Match[str]) -> str:
         parts = {name: (part or "").strip() for name, part in match.groupdict().items()}
         deed = parts["deed"] or parts["whoever"]
-        return self._person(Description(match[0], parts["noun"] or "person", parts["kind"], parts["details"], deed))
+        is_anothers = parts["article"] in ("his", "her")  # "Her guest" is not she.
+        kind = f"other {parts['kind']}".strip() if is_anothers else parts["kind"]
+        return self._person(Description(match[0], parts["noun"] or "person", kind, parts["details"], deed))
 
     def _person(self, description: Description) -> str:
         self._descriptions.append(description)

@@ -5,8 +5,9 @@ import re
 from gift.schemas.cues import Cue
 from gift.schemas.labels import Emotion
 from gift.transforms.verify.free_text.lexicon import AFFECT_WORDINGS, WORDINGS, Predicate
-from gift.transforms.verify.free_text.mentions import PERSON
-from gift.transforms.verify.free_text.verbs import ASKING, REPLYING, SAYING, conjugated
+from gift.transforms.verify.free_text.mentions import PERSON, QUOTED
+from gift.transforms.verify.free_text.reported_speech import Report
+from gift.transforms.verify.free_text.verbs import ASKING, REPLYING, SAYING, SHOWING, conjugated
 from gift.transforms.wording.terms import EMOTIONS
 
 _SLOTS = {"OTHER": f"(?P<other>{PERSON}|him|her|them)", "OWN": "(?:his|her|their)", "FEELING": r"(?P<feeling>\w+)"}
@@ -21,7 +22,8 @@ _AFFECTS = [(_compiled(wording), modality) for modality, own in AFFECT_WORDINGS.
 _NEGATION = re.compile(r"^(?:(?:do(?:es)?|did|is|are|was|were)(?: not|n't)|never|without|not) (?:ever |once |even )?")
 # A hedge earns nothing: the claim is checked as if it were plain.
 _PADDING = _compiled(
-    r"^(?:(?:also|just|then|simply|still|later|mostly|both|again|briefly|clearly|visibly|immediately|quickly|finally|first"
+    r"^(?:(?:also|just|then|simply|mainly|repeatedly|now|actually|only"
+    r"|still|later|mostly|both|again|briefly|clearly|visibly|immediately|quickly|finally|first"
     r"|may|might|could|(?:can be|is) (?:seen|heard)(?: to)?|[[seem appear start begin go]](?: on)? to(?: be)?"
     r"|[[be keep start begin continue]](?= \w+ing\b))\b ?)+"
 )
@@ -29,9 +31,12 @@ _TRAILING = re.compile(
     r"(?:,? (?:back|again|too|briefly|slightly|a (?:little|bit)|broadly|widely|warmly|along|as well|instead"
     r"|in (?:response|reply|return)))+$"
 )
+_IS_SEEN = _compiled(rf"(?:[[{SHOWING}]])\b|$")
 _SPEECH = _compiled(
-    rf"(?:(?P<asked>[[{ASKING}]])|[[{SAYING} {REPLYING} talk speak follow]]|[[come]] in)(?: (?:to )?OTHER)?[,:]?"
-    rf"(?: (?:that|with|by saying|out that|out|up|on))? (?P<content>.+?)(?: to (?P<told>{PERSON}))?"
+    rf"(?:(?P<asked>[[{ASKING}]])|[[{SAYING} {REPLYING} talk speak agree]]"
+    r"|[[come chime cut]] (?:in|back)|[[get move]] (?:on )?to)"
+    rf"(?: (?:to )?(?P<other>{PERSON}|him|them|her(?= (?:that|to|about|he|she|it|what|how|if|whether|¶))))?[,:]?"
+    rf"(?: (?:that|with an?|with|by \w+ing(?: that)?|out that|out|up|on))? (?P<content>.+?)(?: to (?P<told>{PERSON}))?"
 )
 
 
@@ -41,6 +46,8 @@ def predicate_of(text: str) -> Predicate | None:
     text = _PADDING.sub("", text[negation.end() :] if negation else text)
     bare = _TRAILING.sub("", text)
     found = _act(bare) or _affect(bare) or _speech(text)
+    if found is None and negation is None and not _IS_SEEN.match(text):
+        return Predicate("words", Cue.LINE, report=Report(text))
     return found and found._replace(is_denied=found.is_denied != bool(negation))
 
 
@@ -64,4 +71,5 @@ def _speech(text: str) -> Predicate | None:
     if not match:
         return None
     other = match["other"] or match["told"]
-    return Predicate("words", Cue.LINE, other=other, content=match["content"], is_asked=bool(match["asked"]))
+    report = Report(text, match["content"], bool(match["asked"]), bool(re.fullmatch(QUOTED, match["content"])))
+    return Predicate("words", Cue.LINE, other=other, report=report)

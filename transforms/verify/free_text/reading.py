@@ -21,6 +21,7 @@ from gift.transforms.verify.free_text.who import ByLooks
 from gift.transforms.wording.references import References
 
 _AS_SUBJECT = {"him": "he", "her": "she", "them": "they"}
+_CROWD = re.compile("audience|crowd")
 _ASKS_WHY = re.compile(rf"^(?:why|when|how long) (?:does|did|do|is|are|was) (?={PERSON})")
 
 
@@ -108,17 +109,21 @@ class Reading:
 
     def _predicate(self, text: str) -> Predicate | None:
         predicate = predicate_of(text)
-        return predicate and predicate._replace(content=predicate.content and self._tokens.unmask(predicate.content))
+        if not (predicate and (report := predicate.report)):
+            return predicate
+        clause, content = self._tokens.unmask(report.clause), report.content and self._tokens.unmask(report.content)
+        return predicate._replace(report=report._replace(clause=clause, content=content))
 
     def _held(self, clause: _Parsed, beside: Sequence[When] | None = None) -> Held:
         times = list(beside or [When(self._span)])
         if clause.when:
             times = [clause.when] if any(when.span.overlap(clause.when.span) > 0 for when in times) else []
         predicate = clause.predicate
-        if not (predicate and clause.subject) or re.search("audience|crowd", clause.subject):
-            return sound_heard(clause.text, self._scene, times)
-        token = re.fullmatch(PERSON, predicate.other or "")
-        other = self._cast.person(token[0]) if token else None
+        is_of_a_sound = predicate is None or (predicate.report and not predicate.report.content)
+        sound = sound_heard(clause.text, self._scene, times)
+        if (is_of_a_sound and sound.evidence) or not (predicate and clause.subject) or _CROWD.search(clause.subject):
+            return sound
+        other = self._cast.counterpart(predicate.other, clause.subject) if predicate.other else None
         if predicate.other and other is None:
             return UNVERIFIED
         if clause.subject.startswith(NOBODY):

@@ -15,20 +15,34 @@ from gift.transforms.wording.terms import contains, stems
 
 Judge = Callable[[Sequence[str], Sequence[str]], np.ndarray]  # Premises and hypotheses to [pairs, 2].
 _MOST_LINES_JOINED = 3
-_MOST_JUDGED = 4
-_SHARE_OF_WORDS_SAID, _SHARE_IF_ENTAILED = 0.5, 0.2
+_MOST_JUDGED = 5
+_SHARE_OF_WORDS_SAID, _SHARE_IF_ENTAILED = 0.5, 0.15
 _LONGEST_RUN_UNSAID = 2  # Words. A longer one is something added, such as a motive.
 _SAME_WORD = 0.8  # Allows for a word that was misheard, or has another ending.
 _CONTRADICTED = 0.5
+_SURELY_ENTAILED = 0.9
 _NEGATION = re.compile(r"\b(?:not|no|never|nothing|nobody|cannot)\b|n't")
 _TOPIC = re.compile(r"(?:about|how|what|where|when|why|who|whether|if|for|to)\b")
 # Where these are the reporter's and not the speaker's, they claim an order that is not checked here.
 _ORDER_WORDS = {"before", "after", "then", "until", "while", "first", "later", "earlier", "afterwards", "last", "again"}
 _REPORTING_WORDS = stems(
     "whether if would will could can should himself herself themselves own also really very someone something other "
-    "it's he'll she'll he's she's they're such some any thing things just all"
+    "it's he'll she'll he's she's they're such some any thing things just all man woman guest host going get"
 )
 _FIRST_PERSON = {"he": "I", "she": "I", "him": "me", "his": "my", "her": "my", "himself": "myself", "herself": "myself"}
+
+
+class Report(NamedTuple):
+    """`content` is what follows a verb of speech. A `clause` with no such verb may yet tell what is said."""
+
+    clause: str
+    content: str | None = None
+    is_asked: bool = False
+    is_quoted: bool = False
+
+    @property
+    def words(self) -> str:
+        return self.content or self.clause
 
 
 class _Passage(NamedTuple):
@@ -46,20 +60,21 @@ class _Passage(NamedTuple):
         return self.share >= _SHARE_OF_WORDS_SAID and max(unsaid, default=0) <= _LONGEST_RUN_UNSAID
 
 
-def lines_reported(
-    report: str, lines: Sequence[Evidence], judge: Judge, threshold: float, *, is_asked: bool
-) -> list[Evidence]:
-    """The passage that bears the report out best, whoever says it. Empty if none does."""
-    if exact := [line for line in lines if contains(line.quote or "", report)]:
+def lines_reported(report: Report, lines: Sequence[Evidence], judge: Judge, threshold: float) -> list[Evidence]:
+    """For each speaker who says it, the passage that bears the report out best."""
+    if exact := [line for line in lines if contains(line.quote or "", report.words)]:
         return exact
-    wanted = [stem for word in plain_words(report) for stem in stems(word) - _REPORTING_WORDS]
+    wanted = [stem for word in plain_words(report.words) for stem in stems(word) - _REPORTING_WORDS]
     passages = [_passage(run, wanted) for run in _runs(lines)] if wanted else []
-    passages = [passage for passage in passages if _may_be(passage, report, is_asked=is_asked)]
+    passages = [passage for passage in passages if passage.share >= _SHARE_IF_ENTAILED and _may_be(passage, report)]
     passages.sort(key=lambda passage: (-passage.share, len(passage.lines)))
-    for best in passages[:_MOST_JUDGED]:
-        if best.share >= _SHARE_IF_ENTAILED and _bears_out(best, report, judge, threshold):
-            return list(best.lines)
-    return []
+    found: dict[str | None, _Passage] = {}
+    for passage in passages[:_MOST_JUDGED]:
+        person = passage.lines[0].person
+        is_as_good = all(passage.share >= other.share for other in found.values())
+        if person not in found and is_as_good and _bears_out(passage, report, judge, threshold):
+            found[person] = passage
+    return [line for passage in found.values() for line in _telling_lines(passage, wanted)]
 
 
 def _runs(lines: Sequence[Evidence]) -> list[Sequence[Evidence]]:
@@ -74,22 +89,36 @@ def _passage(lines: Sequence[Evidence], wanted: Sequence[str]) -> _Passage:
     return _Passage(lines, text, [_is_among(word, said) for word in wanted])
 
 
+def _telling_lines(passage: _Passage, wanted: Sequence[str]) -> list[Evidence]:
+    """A line that is only context must not give the report its time."""
+    return [line for line in passage.lines if _passage([line], wanted).share]
+
+
 def _is_among(word: str, said: Collection[str]) -> bool:
     return word in said or any(SequenceMatcher(None, word, other).ratio() >= _SAME_WORD for other in said)
 
 
-def _may_be(passage: _Passage, report: str, *, is_asked: bool) -> bool:
-    if _ORDER_WORDS & set(plain_words(report)) - set(plain_words(passage.text)):
+def _may_be(passage: _Passage, report: Report) -> bool:
+    if _ORDER_WORDS & set(plain_words(report.words)) - set(plain_words(passage.text)):
         return False
-    is_request = report.startswith(("to ", "for "))
-    return not is_asked or is_request or any(is_question(line.quote or "") for line in passage.lines)
+    if _NEGATION.search(report.words) and not _NEGATION.search(passage.text.lower()):
+        return False
+    is_request = report.words.startswith(("to ", "for "))
+    return not report.is_asked or is_request or any(is_question(line.quote or "") for line in passage.lines)
 
 
-def _bears_out(passage: _Passage, report: str, judge: Judge, threshold: float) -> bool:
-    if _NEGATION.search(report) and not _NEGATION.search(passage.text.lower()):
-        return False
-    if _TOPIC.match(report):
-        return passage.has_the_words
-    as_spoken = " ".join(_FIRST_PERSON.get(word, word) for word in report.split())
-    ((entailment, contradiction),) = judge([passage.text], [f"{as_spoken}."])
-    return bool(entailment >= threshold or (passage.has_the_words and contradiction < _CONTRADICTED))
+def _bears_out(passage: _Passage, report: Report, judge: Judge, threshold: float) -> bool:
+    if report.content and _TOPIC.match(report.content) and passage.has_the_words:
+        return True
+    if report.content and not _TOPIC.match(report.content):
+        as_spoken = report.content if report.is_quoted else _in_first_person(report.content)
+        ((entailment, contradiction),) = judge([passage.text], [f"{as_spoken}."])
+        if entailment >= threshold or (passage.has_the_words and contradiction < _CONTRADICTED):
+            return True
+    clause = f"is {report.clause}" if re.match(r"\w+ing\b", report.clause) else report.clause
+    ((entailment, _),) = judge([f'The speaker says: "{passage.text}"'], [f"The speaker {clause}."])
+    return bool(entailment >= _SURELY_ENTAILED)
+
+
+def _in_first_person(report: str) -> str:
+    return " ".join(_FIRST_PERSON.get(word, word) for word in report.split())

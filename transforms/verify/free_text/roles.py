@@ -4,14 +4,14 @@ import re
 
 from gift.schemas.cues import Cue
 from gift.schemas.types import Span, Timed
-from gift.transforms.claims.absence import no_speech
 from gift.transforms.claims.lookup import Finding
 from gift.transforms.claims.moves import talking_time
 from gift.transforms.elements import Perceived
 from gift.transforms.verify.free_text.lexicon import Role
 
-_LEAST_LEAD = 1.2
-_LEAST_LISTENING_SECONDS = 1.0
+_LEAST_LEAD = 1.1
+_LEAST_CROSSTALK_SECONDS = 0.5
+_SHARE_OF_SOUNDS_OF_LISTENING = 0.2
 _OPENINGS: dict[str, re.Pattern[str]] = {
     Role.AGREES: re.compile(
         r"(?:oh,? )?(?:yes|yeah|yep|right|exactly|absolutely|agreed|i agree|that's right)[.,!]", re.I
@@ -37,6 +37,10 @@ def look_up_role(role: str, person: str, other: str | None, span: Timed, scene: 
         theirs = [turn for turn in turns if turn.person not in (None, person) and other in (None, turn.person)]
         heard = [turn for turn in theirs if _listens(scene, person, turn, span)]
         return Finding("supported", heard) if heard else _NOTHING
+    if role == Role.OVERLAPS:
+        others = [turn for turn in scene.turns if turn.person not in (None, person) and turn.overlap(span) > 0]
+        shared = [turn for turn in own if any(turn.overlap(other) >= _LEAST_CROSSTALK_SECONDS for other in others)]
+        return Finding("supported", shared) if shared else _NOTHING
     if role in (Role.TALKS_FIRST, Role.TALKS_LAST):
         turn = turns[0] if role == Role.TALKS_FIRST else turns[-1]
         return Finding("supported" if turn.person == person else "contradicted", [turn]) if turn.person else _NOTHING
@@ -53,6 +57,7 @@ def look_up_role(role: str, person: str, other: str | None, span: Timed, scene: 
 
 
 def _listens(scene: Perceived, person: str, turn: Timed, span: Timed) -> bool:
+    """They need not be in view all the while, as in a shot and its reverse."""
     heard = Span(max(turn.start, span.start), min(turn.end, span.end))
-    in_view = sum(item.overlap(heard) for item in no_speech(scene, person, heard))
-    return in_view >= min(_LEAST_LISTENING_SECONDS, span.seconds / 2)
+    maybe_talking = talking_time(scene, person, heard) + talking_time(scene, None, heard)
+    return maybe_talking <= _SHARE_OF_SOUNDS_OF_LISTENING * heard.seconds

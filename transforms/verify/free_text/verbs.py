@@ -50,11 +50,15 @@ SAYING = (
 )
 ASKING = "ask wonder inquire question"
 REPLYING = "answer reply respond"
-_DOING = (
-    "smile grin beam laugh chuckle giggle nod shake raise lift lower look glance face watch turn listen speak talk "
-    "interrupt cut stay remain keep appear seem sound frown give break burst start begin continue finish stop come "
-    "follow show sit stand lean gesture wave shrug walk leave hold take get make go pause wait open close agree deny "
-    "disagree apologise apologize react stare gaze join chime wear have do be"
+# No words can bear out a clause with one of these.
+SHOWING = (
+    "smile grin beam laugh chuckle giggle nod shake lift lower look glance face watch turn listen stay remain appear "
+    "seem sound frown sit stand lean gesture wave shrug walk leave hold stare gaze wear have be feel want hope think"
 )
-VERB = conjugated(f"[[{SAYING} {ASKING} {REPLYING} {_DOING}]]")
+_DOING = (
+    "raise speak talk interrupt cut keep give break burst start begin continue finish stop come follow show take get "
+    "make go pause wait open close agree deny disagree apologise apologize react join chime do let put move use tease "
+    "dispute challenge reject refuse end hear"
+)
+VERB = conjugated(f"[[{SAYING} {ASKING} {REPLYING} {SHOWING} {_DOING}]]")
 FINITE_VERB = rf"(?:(?={VERB}\b)(?:[a-z]+(?:s|ed)|said|told|spoke|did|are|were)|doesn't|didn't|isn't|can)"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from gift.schemas.cues import Cue
 from gift.transforms.elements import Perceived
 from gift.transforms.people.places import Box, centre
+from gift.transforms.verify.free_text.interview import in_role
 from gift.transforms.verify.free_text.mentions import PLACE, Description
 from gift.transforms.wording.terms import PERSONAL
 
@@ -28,9 +29,12 @@ def described(description: Description, scene: Perceived, by_looks: ByLooks | No
     kind = " ".join(_SAYS_NOTHING.sub(" ", PERSONAL.sub(" ", description.kind)).split())
     if looks := " ".join(filter(None, (kind, "person", description.details))).removeprefix("person").strip():
         phrase = f"a {kind} person {description.details}" if kind else f"a person {looks}"
-        return by_looks(" ".join(phrase.split()), people) if by_looks and people else None
+        fitting = by_looks(" ".join(phrase.split()), people) if by_looks and people else None
+        return fitting or in_role(description.noun, scene)
     if description.noun == "speaker":
         return _only({turn.person for turn in scene.turns})
+    if person := in_role(description.noun, scene):
+        return person
     return _only({*people, *(person.id for person in scene.people)}) if "other" not in description.kind else None
 
 
