@@ -8,7 +8,7 @@ import soundfile
 from PIL import Image
 
 from benchmarks import footage
-from fitting import face_data, voice_data
+from fitting import face_data, voice_corpora
 from gift.pipelines.plan import work_store
 from gift.runtime.hashing import digest
 from gift.schemas.ids import dataset_checksum
@@ -88,7 +88,9 @@ def _faces(split: str) -> dict[str, list[bytes]]:
 
 
 def _voices(split: str, count: int) -> dict[str, list[bytes]]:
-    files = [row for row in voice_data.ravdess_files() if (row[2] in voice_data.FITTING_ACTORS) == (split == "train")]
+    files = [
+        row for row in voice_corpora.ravdess_files() if (row[2] in voice_corpora.FITTING_ACTORS) == (split == "train")
+    ]
     found = defaultdict(list)
     for path, label, _ in random.Random(0).sample(files, len(files)):
         if len(found[label]) < count:

@@ -64,7 +64,9 @@ class VoiceSettings(Section, frozen=True):
     enabled: Enabled = True
     model: Annotated[str, about("A fitted head, or an audio classifier of emotions.")] = "builtin:voice"
     threshold: Threshold = None
-    languages: Annotated[tuple[str, ...], about("Languages that the model is trusted in.")] = ("en",)
+    arousal_model: Annotated[str, about("A fitted head, or an audio classifier of arousal.")] = "builtin:arousal"
+    arousal_threshold: Threshold = None
+    languages: Annotated[tuple[str, ...], about("Languages that the models are trusted in.")] = ("en",)
 
 
 class WordSettings(Section, frozen=True):

@@ -18,8 +18,6 @@ def head_row(name, head_name, x, labels):
     probabilities = head(x[seen])
     guesses, confidence = np.array(head.card.labels)[probabilities.argmax(1)], probabilities.max(1)
     right, claimed = guesses == labels[seen], confidence >= head.card.threshold
-    if head_name == "voice":  # A lone recording has no other lines to give its speaker a norm.
-        claimed &= head.is_familiar(x[seen])
     ranked = right[np.argsort(-confidence)]
     return {
         "perceiver and data": name,

@@ -22,7 +22,6 @@ from gift.transforms.perceive.merge import merge_evidence
 from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
 from gift.transforms.perceive.sound_taggers import load_tagger
 from gift.transforms.perceive.sounds import Sounds
-from gift.transforms.perceive.vocal_emotion import is_borne_out
 from gift.transforms.transcribe.stage import Transcribe
 from tests.making import clips_of, ffmpeg, pattern, scene_stages
 
@@ -40,7 +39,6 @@ def test_prosody_is_judged_against_the_speakers_own_norm():
     usual = [Prosody(10, -30, 2.5), Prosody(11, -29, 2.5)]
     assert deviations(Prosody(15, -36, 2.6), usual) == {"pitch": "higher", "loudness": "quieter"}
     assert not deviations(Prosody(15, -36, 2.6), usual[:1])
-    assert is_borne_out(Share("angry", 0.9), {"higher", "louder"}) and not is_borne_out(Share("angry", 0.99), set())
 
 
 def test_a_brief_smile_is_kept_and_a_single_odd_reading_is_not():

@@ -8,7 +8,7 @@ import pytest
 
 from gift import transforms
 from gift.schemas.cues import Cue
-from gift.schemas.labels import Emotion, Sentiment, SoundEvent
+from gift.schemas.labels import Emotion, Sentiment, SoundEvent, VoiceLabel
 from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Span
 from gift.transforms.elements import Perceived
@@ -65,8 +65,8 @@ def test_the_stages_spell_out_no_cue_label_or_task():
 
 def test_the_built_in_heads_give_known_labels():
     cards = [json.loads(path.read_text()) for path in TRANSFORMS.glob("perceive/heads/*/head.json")]
-    assert len(cards) == 4
-    assert {label for card in cards for label in card["labels"]} <= {*Emotion, *Sentiment}
+    assert len(cards) >= 4
+    assert {label for card in cards for label in card["labels"]} <= {*Emotion, *Sentiment, *VoiceLabel}
 
 
 def test_every_sound_event_can_be_recognised():

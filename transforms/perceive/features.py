@@ -36,6 +36,8 @@ class FaceFeatures:
 
 
 class VoiceFeatures:
+    """For heads made for release 4b6b8fe. The built-in ones read the `hear` stage's states."""
+
     def __init__(self, encoder: str) -> None:
         from gift.transforms.networks.speech_encoder import SpeechEncoder
 

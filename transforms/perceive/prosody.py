@@ -1,15 +1,19 @@
-"""Pitch, loudness and pace of an utterance, against the same speaker's other utterances."""
+"""Pitch, loudness and pace of an utterance, against the same speaker's other utterances in the whole source."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from gift.schemas.cues import Cue
 from gift.schemas.labels import VoiceLabel
 from gift.schemas.types import SAMPLE_RATE
+from gift.transforms.elements import Utterance
 from gift.transforms.perceive.power import power_by_step
 
+T = TypeVar("T")
 LINES_FOR_A_NORM = 2
 
 _WINDOW, _HOP, _FFT_SIZE = 512, 160, 1024
@@ -37,6 +41,20 @@ class Prosody(NamedTuple):
     pitch: float  # Semitones above 100 Hz; NaN where nothing is voiced.
     loudness: float  # dBFS.
     pace: float  # Log of letters a second; NaN where the words are too few to tell.
+
+
+class Norms(Generic[T]):
+    """What was measured of each speaker's lines. A line whose speaker is unsure has no norm, and is part of none."""
+
+    def __init__(self, measured: Iterable[tuple[Utterance, T]]) -> None:
+        self._by_speaker: dict[str, list[tuple[Utterance, T]]] = defaultdict(list)
+        for line, measures in measured:
+            if line.speaker:
+                self._by_speaker[line.speaker].append((line, measures))
+
+    def others(self, line: Utterance) -> list[T]:
+        lines = self._by_speaker.get(line.speaker or "", [])
+        return [measures for other, measures in lines if other.end <= line.start or other.start >= line.end]
 
 
 def pitch_hertz(samples: np.ndarray) -> np.ndarray:
@@ -70,7 +88,7 @@ def deviations(own: Prosody, others: Sequence[Prosody]) -> dict[Cue, VoiceLabel]
     """Each measure that stands out from the median of the others."""
     found = {}
     for cue, scale in _SCALES.items():
-        norm = [value for other in others if not np.isnan(value := getattr(other, cue))]
+        norm = [value for other in others if not math.isnan(value := getattr(other, cue))]
         if len(norm) < LINES_FOR_A_NORM:
             continue
         change = getattr(own, cue) - np.median(norm)

@@ -2,7 +2,6 @@
 
 import itertools
 import statistics
-from collections.abc import Sequence
 
 from gift.schemas.types import Span
 from gift.transforms.clip import ClipView
@@ -23,11 +22,6 @@ def spoken_lines(transcript: Transcript) -> list[Utterance]:
         return sum(max(0, line.overlap(span)) for span in transcript.speech) >= _LEAST_SHARE_VOICED * line.seconds
 
     return [line for line in transcript.utterances if line.seconds > _SHORTEST_LINE_SECONDS and is_voiced(line)]
-
-
-def same_voice(line: Utterance, lines: Sequence[Utterance]) -> list[Utterance]:
-    """With the line itself."""
-    return [other for other in lines if other is line or (line.speaker and other.speaker == line.speaker)]
 
 
 def long_pause(clip: ClipView, previous: Utterance, line: Utterance) -> Span | None:

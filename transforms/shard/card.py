@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from gift.schemas.types import KINDS, SPLITS, Manifest
 
+_VOICE_CORPORA = "fitted on RAVDESS (CC BY-NC-SA 4.0), EmoDB, URDU and MUStARD: research use"
 LICENCES = {
     "openai/whisper": "Apache-2.0 on the hub; MIT at OpenAI",
     "google/siglip": "Apache-2.0",
@@ -15,7 +16,8 @@ LICENCES = {
     "mediapipe@": "Apache-2.0",
     "resemblyzer@": "Apache-2.0",
     "builtin:face": "fitted on RAF-DB and FER-2013: non-commercial research only",
-    "builtin:voice": "fitted on RAVDESS: CC BY-NC-SA 4.0",
+    "builtin:voice": _VOICE_CORPORA,
+    "builtin:arousal": _VOICE_CORPORA,
     "builtin:sentiment": "fitted on MELD: GPL-3.0",
     "builtin:word-emotion": "fitted on MELD: GPL-3.0",
     "composer@": "no model",

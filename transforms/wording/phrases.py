@@ -39,8 +39,8 @@ VOICE = [
 ]
 VOICE_CUE = [
     "the voice of {who} is {cue} than in their other lines",
-    "the delivery of {who} is {cue} than it is elsewhere in the clip",
-    "compared with their usual speech here, {who} is {cue}",
+    "the delivery of {who} is {cue} than it usually is",
+    "compared with their usual speech, {who} is {cue}",
 ]
 PAUSE = ["{who} leaves a long pause", "there is a long pause in the speech of {who}"]
 TURN = ["{who} is speaking", "{who} can be heard talking"]

@@ -15,6 +15,7 @@ _TEMPLATES: dict[tuple[Modality, str], list[str]] = {
     ("face", Cue.GAZE): phrases.GAZE,
     ("voice", Cue.EMOTION): phrases.VOICE,
     ("voice", Cue.SENTIMENT): phrases.VOICE,
+    ("voice", Cue.AROUSAL): phrases.VOICE,
     ("voice", Cue.TURN): phrases.TURN,
     ("voice", Cue.PAUSE): phrases.PAUSE,
     ("words", Cue.LINE): phrases.LINE,
