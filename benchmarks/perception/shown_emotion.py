@@ -4,7 +4,7 @@
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
@@ -13,10 +13,13 @@ from benchmarks.shared import print_table
 from fitting.voice_corpora import FITTING_SHOW, mustard_lines
 from gift.runtime.statistics import mean_of, proportion
 from gift.schemas.cues import Cue
+from gift.schemas.labels import Emotion
 from gift.schemas.types import Evidence
 
 _LINES = 60
 _MODALITIES = ("face", "voice", "words")
+
+Choice = Callable[[Sequence[Evidence]], str | None]  # One label from all of a speaker's claims.
 
 
 def speakers_claims(evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -35,14 +38,49 @@ def speakers_claims(evidence: Sequence[Evidence]) -> list[Evidence]:
     ]
 
 
-def _row(name: str, claims: dict[str, list[Evidence]], truths: dict[str, str]) -> dict[str, object]:
-    strongest = {file: max(own, key=lambda item: item.confidence).label for file, own in claims.items() if own}
-    agree = [label == truths[file] for file, label in strongest.items()]
+def _strongest(claims: Sequence[Evidence]) -> str | None:
+    return max(claims, key=lambda item: item.confidence).label if claims else None
+
+
+def _of_one(modality: str) -> Choice:
+    return lambda claims: _strongest([item for item in claims if item.modality == modality])
+
+
+def _neutral_last(claims: Sequence[Evidence]) -> str | None:
+    return _strongest([item for item in claims if item.label != Emotion.NEUTRAL] or claims)
+
+
+def _summed(claims: Sequence[Evidence]) -> str | None:
+    totals = Counter()
+    for item in claims:
+        totals.update({share.label: share.probability * item.seconds for share in item.distribution})
+    return max(totals, key=totals.get, default=None)
+
+
+def _seconded(claims: Sequence[Evidence]) -> str | None:
+    def is_seconded(item: Evidence) -> bool:
+        return any(other.label == item.label and other.modality != item.modality for other in claims)
+
+    return _strongest([item for item in claims if is_seconded(item)])
+
+
+_CHOICES: dict[str, Choice] = {
+    "the strongest": _strongest,
+    **{f"of the {modality} alone": _of_one(modality) for modality in _MODALITIES},
+    "any emotion before neutral": _neutral_last,
+    "distributions summed over time": _summed,
+    "only where two modalities agree": _seconded,
+}
+
+
+def _row(name: str, chosen: dict[str, str | None], truths: dict[str, str]) -> dict[str, object]:
+    labels = {file: label for file, label in chosen.items() if label}
+    agree = [label == truths[file] for file, label in labels.items()]
     commonest = Counter(truths.values()).most_common(1)[0][0]
-    ahead = [(label == truths[file]) - (commonest == truths[file]) for file, label in strongest.items()]
+    ahead = [(label == truths[file]) - (commonest == truths[file]) for file, label in labels.items()]
     return {
-        "claims from": name,
-        "lines with a claim": f"{len(strongest)} of {len(truths)}",
+        "claim": name,
+        "lines with a claim": f"{len(labels)} of {len(truths)}",
         "agree": f"{sum(agree)}: {proportion(sum(agree), len(agree))}",
         f"always {commonest}": f"{list(truths.values()).count(commonest) / len(truths):.1%}",
         "ahead of that, on the same lines": mean_of(ahead) if ahead else "",
@@ -59,11 +97,10 @@ def main(tuning: bool, release: bool, settings: Sequence[str]) -> None:
     truths = {path.name: labels.emotion for path, labels in chosen.items()}
     evidence = built_evidence("shown-tuning" if tuning else "shown", list(chosen), settings, release=release)
     claims = {file: speakers_claims(evidence[file]) for file in truths}
-    rows = [_row("any", claims, truths)]
-    for modality in _MODALITIES:
-        own = {file: [item for item in found if item.modality == modality] for file, found in claims.items()}
-        rows.append(_row(modality, own, truths))
+    rows = [_row(name, {file: choose(claims[file]) for file in truths}, truths) for name, choose in _CHOICES.items()]
     print_table(rows)
+    reachable = sum(any(item.label == truth for item in claims[file]) for file, truth in truths.items())
+    print(f"The shown emotion is among the speaker's claims in {reachable} of {len(truths)} lines.")
 
 
 if __name__ == "__main__":

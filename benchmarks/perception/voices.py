@@ -30,7 +30,7 @@ from gift.transforms.perceive.voice_readers import SamplesReader, line_features
 from tests.making import hearing_stages
 
 _COVERAGE = 0.4
-_IN_EVERY_CORPUS = (Emotion.ANGRY, Emotion.HAPPY, Emotion.NEUTRAL, Emotion.SAD)
+IN_EVERY_CORPUS = (Emotion.ANGRY, Emotion.HAPPY, Emotion.NEUTRAL, Emotion.SAD)
 _DRAWS = 500
 _EVERY_NTH_FOR_THE_RELEASE = 3
 
@@ -80,7 +80,7 @@ def _estimate(measure: Callable[[Outcomes], float], sets: Sequence[Outcomes]) ->
     return Estimate(np.mean([measure(found) for found in sets]), low, high, sum(len(found.truth) for found in sets))
 
 
-def _row(name: str, *sets: Outcomes) -> dict[str, object]:
+def row(name: str, *sets: Outcomes) -> dict[str, object]:
     errors = [calibration_error(found.confidence, found.guess == found.truth) for found in sets]
     return {
         "tested on": name,
@@ -93,7 +93,7 @@ def _row(name: str, *sets: Outcomes) -> dict[str, object]:
     }
 
 
-def _outcomes(head: Head, task: Task, tested: Sequence[Example], *, with_norms: bool = False) -> Outcomes:
+def outcomes(head: Head, task: Task, tested: Sequence[Example], *, with_norms: bool = False) -> Outcomes:
     """Each recording alone or, `with_norms`, as if all of a speaker's were one source."""
     tested = [example for example in tested if task.truth(example.labels)]
     tops = [shares_of(head.card.labels, head(line_features(example.states)))[0] for example in tested]
@@ -110,14 +110,14 @@ def _outcomes(head: Head, task: Task, tested: Sequence[Example], *, with_norms: 
 
 
 def _in_every_corpus(found: Outcomes) -> Outcomes:
-    return found.at(np.isin(found.truth, _IN_EVERY_CORPUS))
+    return found.at(np.isin(found.truth, IN_EVERY_CORPUS))
 
 
 def _by_group(name: str, head: Head, task: Task, tested: Sequence[Example]) -> Iterator[dict[str, object]]:
-    yield _row(name, _outcomes(head, task, tested))
+    yield row(name, outcomes(head, task, tested))
     for group in sorted({example.labels.group for example in tested} - {""}):
         own = [example for example in tested if example.labels.group == group]
-        yield _row(f"{name}, {group}", _outcomes(head, task, own))
+        yield row(f"{name}, {group}", outcomes(head, task, own))
 
 
 def left_out_rows(task: Task, examples: Sequence[Example]) -> Iterator[dict[str, object]]:
@@ -127,26 +127,26 @@ def left_out_rows(task: Task, examples: Sequence[Example]) -> Iterator[dict[str,
         head = fit(task, [example for example in fitting if example.labels.corpus != corpus])
         tested = [example for example in examples if example.labels.corpus == corpus and not example.is_roughened]
         yield from _by_group(f"{corpus} left out", head, task, tested)
-        alone.append(_outcomes(head, task, tested))
-        with_norms.append(_outcomes(head, task, tested, with_norms=True))
-    yield _row("mean", *alone)
+        alone.append(outcomes(head, task, tested))
+        with_norms.append(outcomes(head, task, tested, with_norms=True))
+    yield row("mean", *alone)
     if task is TASKS["voice"]:
-        yield _row("mean, on the four emotions that every corpus has", *map(_in_every_corpus, alone))
-        yield _row("mean, against each speaker's usual manner", *with_norms)
+        yield row("mean, on the four emotions that every corpus has", *map(_in_every_corpus, alone))
+        yield row("mean, against each speaker's usual manner", *with_norms)
 
 
 def held_out_rows(name: str, examples: Sequence[Example]) -> Iterator[dict[str, object]]:
     head, task = Head.load(HEADS / name), TASKS[name]
     actors = [example for example in examples if example.labels.fold == HELD_OUT]
     yield from _by_group("RAVDESS actors 13-18", head, task, [own for own in actors if not own.is_roughened])
-    yield _row("the same, roughened", _outcomes(head, task, [own for own in actors if own.is_roughened]))
+    yield row("the same, roughened", outcomes(head, task, [own for own in actors if own.is_roughened]))
     lines = [example for example in examples if example.labels.corpus == MUSTARD and not example.is_roughened]
     other_shows = [line for line in lines if line.labels.fold != FITTING_SHOW]
-    yield _row(f"MUStARD's other shows, fitted on {FITTING_SHOW}", _outcomes(head, task, other_shows))
+    yield row(f"MUStARD's other shows, fitted on {FITTING_SHOW}", outcomes(head, task, other_shows))
     # Within MUStARD, the shows swap places.
     swapped = [own for own in examples if is_for_fitting(own.labels) != (own.labels.corpus == MUSTARD)]
     own_show = [line for line in lines if line.labels.fold == FITTING_SHOW]
-    yield _row(f"{FITTING_SHOW}, fitted on the other shows", _outcomes(fit(task, swapped), task, own_show))
+    yield row(f"{FITTING_SHOW}, fitted on the other shows", outcomes(fit(task, swapped), task, own_show))
 
 
 @functools.cache
@@ -178,8 +178,8 @@ def release_rows() -> Iterator[dict[str, object]]:
     """Its head was fitted on RAVDESS, so there only the actors are left out."""
     found = {corpus: _release_outcomes(corpus) for corpus in CORPORA}
     for corpus, own in found.items():
-        yield _row(f"{LAST_RELEASE}, {corpus}", own)
-    yield _row(f"{LAST_RELEASE}, mean without RAVDESS", *(own for corpus, own in found.items() if corpus != RAVDESS))
+        yield row(f"{LAST_RELEASE}, {corpus}", own)
+    yield row(f"{LAST_RELEASE}, mean without RAVDESS", *(own for corpus, own in found.items() if corpus != RAVDESS))
 
 
 def real_rows() -> Iterator[dict[str, object]]:
