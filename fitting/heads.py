@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-MODULES = ("faces", "voices", "words")
+MODULES = ("faces", "voices", "words", "sounds")
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MODULES:

@@ -79,8 +79,11 @@ class WordSettings(Section, frozen=True):
 
 class SoundSettings(Section, frozen=True):
     enabled: Enabled = True
-    model: Annotated[str, about("Whisper, or an AudioSet tagger such as AST.")] = "openai/whisper-base"
-    threshold: Annotated[Proportion, about("Abstain below this confidence.")] = 0.6
+    model: Annotated[str, about("gift's detector, Whisper, or an AudioSet tagger such as AST.")] = "builtin:sounds"
+    second_model: Annotated[str | None, about("Whisper or a tagger, for sounds that the detector does not know.")] = (
+        "openai/whisper-base"
+    )
+    threshold: Annotated[Proportion | None, about("Abstain below this. Unset: calibrated, or 0.6 for a tagger.")] = None
 
 
 class SceneSettings(Section, frozen=True):

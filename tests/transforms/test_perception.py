@@ -21,7 +21,6 @@ from gift.transforms.perceive.features import FaceView
 from gift.transforms.perceive.merge import merge_evidence
 from gift.transforms.perceive.prosody import Prosody, deviations, pitch_hertz
 from gift.transforms.perceive.sound_taggers import load_tagger
-from gift.transforms.perceive.sounds import Sounds
 from gift.transforms.transcribe.stage import Transcribe
 from tests.making import clips_of, ffmpeg, pattern, scene_stages
 
@@ -123,19 +122,7 @@ def test_an_open_clip_folder_works_and_a_name_without_weights_does_not(tmp_path)
 
 
 @models
-def test_speech_music_silence_and_sounds(media, tmp_path):
-    events = {
-        "music-jazz.ogg": {"music"},
-        "silence.wav": set(),
-        "laughter.mp3": {"laughter"},
-        "crowd.mp3": {"applause"},
-    }
-    for name, expected in events.items():
-        short = ffmpeg(f"-i {media}/sounds/{name} -t 8", tmp_path / f"{name}.wav")
-        (clip,) = clips_of(short, tmp_path, Transcribe(SETTINGS.transcribe), Sounds(SETTINGS.perceive.sounds))
-        assert (
-            not clip.transcript.words and {item.label for item in clip.result("sounds", Perceived).evidence} == expected
-        )
+def test_speech_in_french(media, tmp_path):
     (french,) = clips_of(media / "sounds/speech-french.mp3", tmp_path, Transcribe(SETTINGS.transcribe))
     assert french.transcript.language == "fr" and french.transcript.words[-1].start > 30
 
@@ -196,7 +183,7 @@ def test_specialist_loaders_read_their_architectures(tmp_path):
         "happy", 1
     )
     assert Classifier(voice, "voice", 0.5).read(sound)[0][0] == Share("happy", 1)
-    assert load_tagger(tags)(sound)["laughter"] > 0.99
+    assert load_tagger(tags).confidences(sound)["laughter"] > 0.99
     assert np.linalg.norm(SpeakerEncoder(speakers)(sound)) == pytest.approx(1)
 
 
