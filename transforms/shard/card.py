@@ -10,14 +10,21 @@ _VOICE_CORPORA = "fitted on RAVDESS (CC BY-NC-SA 4.0), EmoDB, URDU and MUStARD: 
 LICENCES = {
     "openai/whisper": "Apache-2.0 on the hub; MIT at OpenAI",
     "google/siglip": "Apache-2.0",
+    "facebook/dinov2": "Apache-2.0",
+    "onnx-community/pyannote-segmentation": "MIT",
     "HuggingFaceTB/Smol": "Apache-2.0",
     "sentence-transformers/": "Apache-2.0",
     "cross-encoder/nli-deberta": "Apache-2.0",
     "mediapipe@": "Apache-2.0",
     "resemblyzer@": "Apache-2.0",
+    # 4b6b8fe's heads, which its datasets name, were fitted on other data.
+    "builtin:face@3fbbbd58a7b9": "fitted on FER-2013, which states no licence: research use",
+    "builtin:voice@22d0ba6f7c30": "fitted on RAVDESS: CC BY-NC-SA 4.0",
     "builtin:face": "fitted on RAF-DB and FER-2013: non-commercial research only",
     "builtin:voice": _VOICE_CORPORA,
     "builtin:arousal": _VOICE_CORPORA,
+    "builtin:sounds": "fitted on EmoGator (Apache-2.0), RAVDESS (CC BY-NC-SA 4.0) and other corpora: research use",
+    "builtin:lips": "fitted on MUStARD and other footage: research use",
     "builtin:sentiment": "fitted on MELD: GPL-3.0",
     "builtin:word-emotion": "fitted on MELD: GPL-3.0",
     "composer@": "no model",
@@ -66,7 +73,7 @@ def dataset_card(manifest: Manifest, audit: Sequence[Sequence[object]] = ()) -> 
         _table(["role", "revision", "licence"], licences),
         "## Audit\n\nAccuracy without the video, on the multiple-choice records. `gift audit` gives more.\n",
         _table(["blind predictor", "accuracy", "95% interval", "chance"], audit) or "There are too few to audit.\n",
-        USE,
+        USE if manifest.format_version > 1 else USE.replace("still photos", "grey thumbnails"),
     ]
     return "\n".join(section for section in sections if section)
 
