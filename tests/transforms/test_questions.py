@@ -132,7 +132,8 @@ def test_a_look_is_not_called_the_first_if_an_earlier_shot_had_it():
 
 def test_twins_on_who_talks_have_the_same_references(monkeypatch):
     def twin_key(talker):
-        [question] = asked(seen("red"), seen("blue"), *says(talker, 1, 9), tasks="leading")
+        other = says("blue" if talker == "red" else "red", 9, 11, "I see what you mean.")
+        [question] = asked(seen("red"), seen("blue"), *says(talker, 1, 9), *other, tasks="leading")
         return question.twin_key
 
     key = twin_key("red")

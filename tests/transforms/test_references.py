@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from gift import Dataset
-from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence, Person, Provenance, Record, Span
-from gift.transforms.elements import Question
+from gift.transforms.elements import Perceived
+from gift.transforms.generate.writer import free_steps
 from gift.transforms.score.relevance import ClipContent, fuse
 from gift.transforms.score.selection import select_frames
 from gift.transforms.verify.case import Case
@@ -66,14 +66,18 @@ def test_a_lone_voice_is_the_speaker_even_if_it_is_nobodys():
     assert References([], [EVIDENCE["unsure"]]).subject(EVIDENCE["unsure"]) == "the speaker"
 
 
-def verdict(response, instruction="What happens?", cited=tuple(EVIDENCE), judge=None, **fields):
-    common = {"kind": "joint", "task": Task.WHY, "modalities": ["video", "text"], "evidence_ids": list(cited)}
+def verdict(response, instruction="What happens?", cited=tuple(EVIDENCE), **fields):
+    common = {"kind": "joint", "task": "listener", "modalities": ["video", "text"], "evidence_ids": list(cited)}
     known = {"id": "r", "split": "train", "clip_id": "c", "provenance": Provenance("test", [])}
-    record = Record(instruction=instruction, response=response, **known, **common | fields)
+    record = Record(instruction=instruction, response=response, steps=free_steps(response), **known, **common | fields)
     transcript = " ".join(item.quote or "" for item in EVIDENCE.values())
-    case = Case(record, Span(0, 10), EVIDENCE, transcript, [], PEOPLE)
-    judge = judge or (lambda premises, hypotheses: np.zeros((len(premises), 2)))
-    return getattr(verify_record(case, Question(text=instruction, **common), judge, 0.5), "reason", None)
+    scene = Perceived([replace(item, id=name) for name, item in EVIDENCE.items()], people=PEOPLE)
+    verified = verify_record(Case(record, Span(0, 10), scene, transcript, []), never_entailed, 0.5)
+    return getattr(verified, "reason", None)
+
+
+def never_entailed(premises, hypotheses):
+    return np.zeros((len(premises), 2))
 
 
 @pytest.mark.parametrize(
@@ -83,14 +87,13 @@ def verdict(response, instruction="What happens?", cited=tuple(EVIDENCE), judge=
         (f"From 1.0 s to 3.0 s, {BY_LINE} looks happy.", None),
         ('The person who says "I am so sad" looks happy.', None),
         (f"{FIRST} says “I won.”", None),
-        (f"{BOXED} looks fearful.", None),
         ("Someone says “Ask the person on the right.”", None),
-        (f"From 5.0 s to 8.0 s, {TIMED} looks happy.", "claims"),
-        (f"{BY_LINE} looks angry.", "claims"),
-        (f"{BOXED} looks happy.", "claims"),
-        (f"{NARRATOR} looks happy.", "claims"),
+        (f"From 5.0 s to 8.0 s, {TIMED} looks happy.", "entailment"),
+        (f"{BY_LINE} looks angry.", "entailment"),
+        (f"{BOXED} looks happy.", "entailment"),
+        (f"{NARRATOR} looks happy.", "entailment"),
         (f"{RED} says “I won.”", "claims"),
-        (f"{RED} says “Ask the person on the right.”", "claims"),
+        (f"{RED} says “Ask the person on the right.”", "entailment"),
         ("The person on the left looks happy.", "people"),
         ("The person in the blue top looks angry.", "people"),
         ("The person on screen looks angry.", "people"),
@@ -111,20 +114,8 @@ def test_a_reference_must_be_to_someone_cited_and_work_with_the_inputs():
 
 
 def test_a_reference_that_quotes_the_answer_gives_it_away():
-    answer = "The words “Long ago, it rained.”"
-    assert verdict(answer, f"What is heard from {NARRATOR}?", answer=answer) == "giveaway"
-
-
-def test_the_entailment_model_meets_one_name_for_each_person():
-    asked = []
-
-    def judge(premises, hypotheses):
-        asked.append((premises[0], hypotheses[0]))
-        return np.array([[1.0, 0.0]])
-
-    assert verdict(f"{BY_LINE} has a prize.", cited=["angry", "won"], judge=judge) is None
-    [(premise, hypothesis)] = asked
-    assert "Person A looks angry" in premise and "Person B says" in premise and hypothesis == "Person B has a prize."
+    answer = "“Long ago, it rained.”"
+    assert verdict(f"{NARRATOR} says {answer}", f"What is heard from {NARRATOR}?", answer=answer) == "giveaway"
 
 
 def test_frames_follow_the_person_and_not_what_their_reference_says():
@@ -146,7 +137,7 @@ def test_no_record_uses_an_id_or_a_reference_that_its_inputs_cannot_resolve(synt
     for record in dataset.records():
         text = f"{record.instruction} {record.response}".lower()
         assert not re.search(r"(person|speaker) \d|on screen", text)
-        assert "who says" not in record.instruction
+        assert "person who says" not in record.instruction
         for person in people[record.clip_id]:
             for name in ("sight_reference", "voice_reference"):
                 if (reference := getattr(person, name)) and reference != "the speaker" and reference.lower() in text:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from gift.runtime.text import seconds
 from gift.schemas.cues import Cue, Move
-from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Claim, Evidence, Step
 from gift.transforms.elements import Ground
 from gift.transforms.wording.acts import predicates
@@ -22,14 +21,15 @@ _UNTIMED_CUES = (Cue.KEY_WORD, Cue.ABSENCE, Move.TALKING_TIME)
 
 
 def in_telling_order(grounds: Sequence[Ground]) -> list[Ground]:
-    """By time, but a line comes before a look or a silence that lasts through it."""
+    """By time, but a line comes before whatever goes on during it."""
     lines = [ground.claim for ground in grounds if ground.claim.cue == Cue.LINE]
 
     def place(ground: Ground) -> tuple[float, bool]:
         claim = ground.claim
-        is_backdrop = claim.is_denied or claim.label == FaceLabel.LOOKING_AT
-        under = [line.start for line in lines if is_backdrop and line.overlap(claim) > 0]
-        return round(max([claim.start, *under]), 1), claim.cue != Cue.LINE
+        if claim.cue == Cue.LINE:
+            return round(claim.start, 1), False
+        under = [line.start for line in lines if line.overlap(claim) > _AT_ONCE]
+        return round(max([claim.start, *(under if claim.is_denied else under[:1])]), 1), True
 
     return sorted(grounds, key=place)
 

@@ -10,7 +10,7 @@ from gift.transforms.elements import Question
 from gift.transforms.questions.facts import Facts
 from gift.transforms.settings import QuestionSettings
 
-_FLAT_LABELS = (Emotion.NEUTRAL, AnswerLabel.AGREE, AnswerLabel.NOT_SHOWN)
+_FLAT_LABELS = (Emotion.NEUTRAL, AnswerLabel.AGREE, AnswerLabel.NO_SMILE, AnswerLabel.NOT_SHOWN)
 _MOST_OF_ONE_ANSWER, _MOST_OF_A_FLAT_ANSWER = 2, 1
 _MOST_ON_ONE_ACT = 3  # More `joint` questions on one smile or nod would be padding.
 _MOST_NOT_SHOWN = 1

@@ -236,7 +236,7 @@ class Facts:
         if isinstance(cited, Evidence):
             return Ground(claim_of(cited), [cited.id])
         if isinstance(cited, Claim):
-            return Ground(cited, [item.id for item in look_up(cited, self.perceived).evidence])
+            return Ground(cited, list(dict.fromkeys(item.id for item in look_up(cited, self.perceived).evidence)))
         return cited
 
     def _inputs_for(self, cited: Sequence[Evidence]) -> list[ModelInput]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gift.schemas.cues import Cue
-from gift.schemas.labels import FaceLabel
 from gift.schemas.types import Evidence, Span, Timed
 from gift.transforms.questions.facts import Facts
-from gift.transforms.wording.acts import ACTS, is_question
+from gift.transforms.wording.acts import ACTS, SMILES, is_question
 
 # Seconds.
 _QUICKEST_RESPONSE, _SLOWEST_RESPONSE = 0.4, 1.2
@@ -16,7 +15,6 @@ _SPEAKER_SEEN_WITHIN = 3.0
 _NEARBY = 1.0
 _SHARE_OF_ACT_TALKING = 0.3
 _MOST_ACTS_TOLD = 2
-_SMILES = {FaceLabel.SMILING, FaceLabel.LAUGHING}
 
 
 class Response(NamedTuple):
@@ -80,7 +78,7 @@ def not_ruled_out(facts: Facts, person: str, span: Timed) -> set[str]:
     """The acts that could be true of this moment, and so are no wrong option for it."""
     around = Span(span.start - _NEARBY, span.end + _NEARBY)
     labels = {item.label for item in facts.evidence if item.person == person and item.overlap(around) > 0}
-    return labels & set(ACTS) | (set() if facts.no_smile(person, span) else _SMILES)
+    return labels & set(ACTS) | (set() if facts.no_smile(person, span) else SMILES)
 
 
 def is_smile(act: Evidence) -> bool:

@@ -15,6 +15,7 @@ ACTS: dict[str, list[str]] = {
     FaceLabel.TURNING_TO: ["turn{s} toward {other}", "turn{s} to face {other}"],
     FaceLabel.TURNING_FROM: ["turn{s} away from {other}"],
 }
+SMILES: set[str] = {FaceLabel.SMILING, FaceLabel.LAUGHING}
 _OTHER_CONDUCT: dict[str, list[str]] = {
     FaceLabel.LOOKING_AT: ["look{s} toward {other}", "{is} facing {other}", "{is} looking toward {other}"],
     FaceLabel.BROWS_LOWERED: ["lower{s} their eyebrows"],
@@ -30,7 +31,13 @@ _OTHER_CONDUCT: dict[str, list[str]] = {
 _BY_CUE: dict[str, list[str]] = {
     Move.INTERRUPTION: ["cut{s} in on {other}", "cut{s} in while {other} is still talking"],
     Move.GIVING_WAY: ["give{s} way, and {other} talks on", "give{s} way to {other}"],
-    Move.TALKING_TIME: ["talk{s} for about {label} {seconds} in all", "speak{s} for some {label} {seconds} in all"],
+    # "In all" tells a length of time from a moment.
+    Move.TALKING_TIME: [
+        "talk{s} for about {label} {seconds} in all",
+        "speak{s} for some {label} {seconds} in all",
+        "{is} heard for roughly {label} {seconds} in all",
+        "hold{s} the floor for around {label} {seconds} in all",
+    ],
 }
 _DENIALS: dict[str, list[str]] = {
     Cue.SMILE: ["{does} not smile", "show{s} no smile", "{is} not smiling"],

@@ -52,7 +52,7 @@ WORDS = [
     "taken as text, {quote} comes across as {label}",
 ]
 KEY_WORD = ["the word {quote} carries most of that", "that rests mostly on the word {quote}"]
-SOUND = ["{label} can be heard", "there is {label}", "the sound is {label}", "{label} is audible"]
+SOUND = ["{label} can be heard", "there is {label}", "{label} is audible"]
 SOUND_CAPTION = ["what can be heard is this: {label}", "the sound is as follows: {label}"]
 OVERALL = ["the overall {cue} shown is {label}", "taken together, the {cue} on show is {label}"]
 SETTING = ["the background shows {label}", "{label} can be seen in the background"]

@@ -12,13 +12,15 @@ from gift.transforms.questions.responses import distinct, label_of, not_ruled_ou
 
 _SHARE_OF_THE_SHORTER = 0.7
 _BRIEFEST_SECONDS = 0.3
+_BEATS = (Cue.NOD, Cue.HEAD_SHAKE, Cue.BROWS)  # They only stress a word, unless they open a reply.
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:
     told: set[str] = set()
     replies = [(exchange.opening, exchange.remark) for exchange in exchanges(facts) if exchange.opening]
     for remark, answered in [*replies, *((remark, None) for remark in facts.remarks)]:
-        acts = distinct([act for act in facts.acts if act.id not in told and _goes_with(act, remark)])
+        own = [act for act in facts.acts if act.id not in told and _goes_with(act, remark)]
+        acts = distinct([act for act in own if answered or act.cue not in _BEATS])
         if acts and remark.person:
             told.update(act.id for act in acts)
             yield _shown(facts, remark, remark.person, acts, answered)

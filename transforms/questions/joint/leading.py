@@ -9,7 +9,7 @@ from gift.transforms.questions.proposal import Proposal
 from gift.transforms.wording.statements import sentence
 
 _QUESTION = "Of the people in view, who does most of the talking?"
-_LEAST_TALK_SECONDS = 3
+_LEAST_TALK_SECONDS, _LEAST_RIVAL_SECONDS = 3, 1
 _LEAST_LEAD = 1.3  # Over the next speaker, were all unsure speech theirs.
 
 
@@ -18,7 +18,7 @@ def propose(facts: Facts) -> Iterator[Proposal]:
         return talking_time(facts.perceived, person, facts.span)
 
     people = sorted(filter(facts.sight_reference, facts.staging.presences), key=seconds_of, reverse=True)
-    if len(people) < 2 or seconds_of(people[0]) < _LEAST_TALK_SECONDS:
+    if len(people) < 2 or seconds_of(people[0]) < _LEAST_TALK_SECONDS or seconds_of(people[1]) < _LEAST_RIVAL_SECONDS:
         return
     if seconds_of(people[0]) < _LEAST_LEAD * (seconds_of(people[1]) + seconds_of(None)):
         return

@@ -10,6 +10,7 @@ from gift.transforms.questions.responses import is_smile
 from gift.transforms.questions.timing import remark_before
 
 _BRIEFEST_SECONDS, _LONGEST_WATCHED_SECONDS = 0.5, 2.5
+_NEAR_SECONDS = 1.0
 
 
 def propose(facts: Facts) -> Iterator[Proposal]:
@@ -35,6 +36,6 @@ def _asked(facts: Facts, person: str, remark: Evidence, laugh: Evidence) -> Iter
     if smile := next((smile for smile in smiles if smile.overlap(watched) >= _BRIEFEST_SECONDS), None):
         answer = f"Yes, they {facts.do(smile)}."
         yield Proposal(wordings, answer, [laugh, smile, remark], AnswerLabel.YES, has_twins=True, target=watched)
-    elif denial := facts.no_smile(person, watched):
+    elif (denial := facts.no_smile(person, watched)) and all(smile.overlap(laugh) < -_NEAR_SECONDS for smile in smiles):
         answer = "No, they do not smile."
         yield Proposal(wordings, answer, [laugh, denial, remark], AnswerLabel.NO, has_twins=True, target=watched)
