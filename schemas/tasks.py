@@ -39,6 +39,8 @@ class Task(Name):
     ATTENTION = "attention"
     HESITATION = "hesitation"
     CUTAWAY = "cutaway"
+    QUESTIONER = "questioner"
+    SILENCE = "silence"
     # Sampler.
     DESCRIPTIVE = "descriptive"
     CAUSAL = "causal"

@@ -54,6 +54,23 @@ def answers(task, *evidence, **options):
             ["The person in red says it, while the person in blue is shown."],
         ),
         ("cutaway", [*TWO, *OFFER], []),
+        ("silence", [*TWO, *OFFER, *THANKS], []),
+        (
+            "silence",
+            [*TWO, *OFFER, *says("blue", 7, 8, "Sure, thanks.")],
+            ["Someone else comes in: the person in blue."],
+        ),
+        ("silence", [*TWO, *OFFER, *says("red", 7, 8, "It is late.")], ["The same person goes on: the person in red."]),
+        ("silence", [*TWO, *OFFER, *says(None, 7, 8, "It is late.")], []),
+        ("questioner", [*TWO, *OFFER, *THANKS], []),
+        (
+            "questioner",
+            [*TWO, *OFFER, *THANKS, *says("red", 7.5, 9, "Where to?"), *says("blue", 9.5, 11, "The station.")],
+            ["The person in red asks, and the person in blue responds."],
+        ),
+        ("listener", [*TWO, *OFFER, looks("blue", 3, 5, "sad")], ["They look sad."]),
+        ("listener", [*TWO, *OFFER, item(3, 5, "face", "emotion", "sad", "blue", confidence=0.7)], []),
+        ("listener", [*TWO, *OFFER, looks("blue", 3, 5, "surprised")], []),
         (
             "emphasis",
             [*TWO, *OFFER, *THANKS, item(5.5, 7, "voice", "loudness", "louder", "blue")],

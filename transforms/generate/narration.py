@@ -47,7 +47,8 @@ class Narration:
             who = self._references.subject(self._evidence[ground.evidence_ids[0]])
             clause = self._clause(ground, who, previous, is_same=bool(ground.claim.person) and sentence(who) == named)
             when = self._when(ground, previous)
-            when = "at the same time" if when == last_when == _MEANWHILE else when
+            if last_when.startswith(_MEANWHILE):
+                when = when.replace(_MEANWHILE, "at the same time")
             text = sentence(f"{when}, {clause}" if when else clause)
             steps.append(Step(text, ground.evidence_ids, "unverified", inferred=False, claims=[ground.claim]))
             # After a step that names two people, "they" could be either.

@@ -9,7 +9,9 @@ from gift.transforms.wording.acts import ACTS
 from gift.transforms.wording.references import References
 
 _BRIEFEST_EXPRESSION_SECONDS = 0.7
-_UNMARKED = (Emotion.NEUTRAL, Emotion.CALM, Emotion.HAPPY)  # A happy face is told by its smile.
+_SURE_EXPRESSION = 0.8
+# A happy face is told by its smile. In conversation, what reads as surprise is mostly raised brows.
+_UNMARKED = (Emotion.NEUTRAL, Emotion.CALM, Emotion.HAPPY, Emotion.SURPRISED)
 _NEED_ANOTHER = (FaceLabel.TURNING_TO, FaceLabel.TURNING_FROM)
 
 
@@ -20,7 +22,8 @@ def acts_in(evidence: Sequence[Evidence], references: References) -> list[Eviden
 
     def is_act(item: Evidence) -> bool:
         if item.cue == Cue.EMOTION:
-            return item.label not in _UNMARKED and item.seconds >= _BRIEFEST_EXPRESSION_SECONDS
+            is_sure = item.confidence is None or item.confidence >= _SURE_EXPRESSION
+            return is_sure and item.label not in _UNMARKED and item.seconds >= _BRIEFEST_EXPRESSION_SECONDS
         if item.cue == Cue.SMILE:
             return not any(laugh.person == item.person and laugh.overlap(item) > 0 for laugh in laughs)
         return item.label in ACTS and (item.label not in _NEED_ANOTHER or references.of(item.toward) is not None)

@@ -12,6 +12,7 @@ from gift.transforms.questions.remarks import is_cut_short
 _SLOWEST_ANSWER = 2.5
 _AT_THE_TURNS_EDGE = 0.7
 _UNQUOTED_OPENING = 1.0
+_A_BREATH = 0.3
 
 
 class Exchange(NamedTuple):
@@ -24,7 +25,7 @@ class Exchange(NamedTuple):
 
 
 def exchanges(facts: Facts) -> Iterator[Exchange]:
-    """Both people can be named. A change of speaker in mid-sentence is more often a mistake than a reply."""
+    """Both people can be named. A change of speaker in mid-breath is more often a mistake than a reply."""
     by_id = {turn.id: turn for turn in facts.dialogue}
     for turn in facts.dialogue:
         holder = by_id.get(turn.replies_to or "")
@@ -32,15 +33,23 @@ def exchanges(facts: Facts) -> Iterator[Exchange]:
             continue
         if not (facts.sight_reference(turn.person) and facts.sight_reference(holder.person)):
             continue
-        theirs = [remark for remark in _remarks_in(facts, holder) if holder.end - remark.end <= _AT_THE_TURNS_EDGE]
-        own = [remark for remark in _remarks_in(facts, turn) if remark.start - turn.start <= _AT_THE_TURNS_EDGE]
-        if not theirs or is_cut_short(theirs[-1]) or holder.person == turn.person:
+        closing, opening = closing_remark(facts, holder), opening_remark(facts, turn)
+        if not closing or holder.person == turn.person:
             continue
-        opening = own[0] if own else None
+        if is_cut_short(closing) and (turn.gap or 0) < _A_BREATH:
+            continue
         span = opening or Span(turn.start, min(turn.end, turn.start + _UNQUOTED_OPENING))
         reply = facts.move(Move.REPLY, span, turn.person, toward=holder.person, quote=opening and opening.quote)
         if facts.if_supported(reply):
-            yield Exchange(theirs[-1], turn, opening, reply)
+            yield Exchange(closing, turn, opening, reply)
+
+
+def opening_remark(facts: Facts, turn: Turn) -> Evidence | None:
+    return next((own for own in _remarks_in(facts, turn) if own.start - turn.start <= _AT_THE_TURNS_EDGE), None)
+
+
+def closing_remark(facts: Facts, turn: Turn) -> Evidence | None:
+    return next((own for own in _remarks_in(facts, turn)[::-1] if turn.end - own.end <= _AT_THE_TURNS_EDGE), None)
 
 
 def _remarks_in(facts: Facts, turn: Turn) -> list[Evidence]:

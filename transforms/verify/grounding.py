@@ -12,7 +12,7 @@ from gift.transforms.wording.references import identity
 
 _ROUNDING_SECONDS = 0.06  # Times are written to a tenth of a second.
 _ANSWERING_WORDS = terms.stems(
-    "yes both only partly first then back words face shown speaker look appear comes says while"
+    "yes both only partly first then back words face shown speaker look appear comes says while same goes someone else"
 )
 _SERVED_BY: dict[ModelInput, set[str]] = {
     "video": {"face", "scene"},
