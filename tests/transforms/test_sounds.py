@@ -14,6 +14,7 @@ from gift.transforms.perceive.sound_detector import candidates
 from gift.transforms.perceive.sound_finder import SoundFinder
 from gift.transforms.perceive.sound_makers import makers_turn
 from gift.transforms.perceive.sounds import Sounds
+from gift.transforms.perceive.steady_tones import is_steady_tone
 from gift.transforms.settings import SoundSettings
 from tests.making import clips_of, ffmpeg, scene_stages, speech
 
@@ -55,6 +56,14 @@ def test_a_blip_is_not_taken_for_music():
     assert candidates(np.array([[0], [1], [1], [0]]), ["music"])[0].confidence < 0.5
 
 
+def test_a_steady_tone_is_told_from_a_wail_even_under_a_hum():
+    phases = 2 * np.pi * np.arange(2 * SAMPLE_RATE) / SAMPLE_RATE
+    tone, buzz, dial = np.sin(997 * phases), signal.square(123 * phases), np.sin(350 * phases) + np.sin(440 * phases)
+    wail = np.sin(440 * phases + 20 * np.sin(phases))
+    assert all(map(is_steady_tone, (tone, buzz, dial, np.pad(tone, SAMPLE_RATE // 5))))
+    assert not any(map(is_steady_tone, (wail, wail / 4 + np.sin(50 * phases), tone[:100], 0 * tone)))
+
+
 @pytest.mark.parametrize("steps", [1, 9])
 def test_the_detector_computes_what_was_fitted(steps):
     network, states = Network().eval(), torch.randn(steps, len(LAYERS), WIDTH)
@@ -89,8 +98,10 @@ def test_applause_under_words_is_timed_whatever_gives_the_words(tmp_path, has_su
 
 
 @models
-@pytest.mark.parametrize("source", ["anullsrc", "sine=50", "anoisesrc=a=0.1:seed=1", "anoisesrc=c=pink:a=0.003:seed=1"])
-def test_silence_hum_and_noise_are_no_event(tmp_path, source):
+@pytest.mark.parametrize(
+    "source", ["anullsrc", "sine=50", "sine=440", "anoisesrc=a=0.1:seed=1", "anoisesrc=c=pink:a=0.003:seed=1"]
+)
+def test_silence_tones_and_noise_are_no_event(tmp_path, source):
     assert not heard(ffmpeg(f"-f lavfi -i {source} -t 3", tmp_path / "a.wav"), tmp_path)[1]
 
 

@@ -10,6 +10,8 @@ from gift.schemas.types import Timed
 from gift.transforms.networks.catalogue import locate, revision
 from gift.transforms.perceive.sound_detector import CARD, ONE_VOICE, Detection, SoundDetector
 from gift.transforms.perceive.sound_taggers import load_tagger
+from gift.transforms.perceive.sound_windows import sound_of
+from gift.transforms.perceive.steady_tones import is_steady_tone
 from gift.transforms.settings import SoundSettings
 
 # Where the detector has not found one of these, a tagger's word is not taken for it. Whisper takes a hum for music.
@@ -34,7 +36,9 @@ class SoundFinder:
     def __call__(self, samples: np.ndarray, states: np.ndarray, talk: Sequence[Timed]) -> list[tuple[Detection, str]]:
         """Each event with its origin, in time order. Only the detector reads `states`."""
         detected = self._detector(states, self._settings.threshold) if self._detector else []
-        found = [(detection, revision(self._settings.model)) for detection in detected]
+        # The detector was fitted on no pure tone, and takes one for a wail or for music.
+        changing = [detection for detection in detected if not is_steady_tone(sound_of(samples, detection))]
+        found = [(detection, revision(self._settings.model)) for detection in changing]
         if self._tagger:
             tagger, origin = self._tagger
             for tag in tagger(samples, [*talk, *detected], self._settings.threshold):
