@@ -23,13 +23,16 @@ from gift.transforms.perceive.sound_detector import Detection
 from tests.shared_data import MEDIA
 
 _GIFT = [sys.executable, "-m", "gift"]
-_EVERY_NTH_CLIP = 3
-_ONLY_SOUNDS = ("perceive.voice.enabled=false", "perceive.words.enabled=false", "perceive.scene.enabled=false")
+_EVERY_NTH_CLIP = 4
+_NO_SCENE = "perceive.scene.enabled=false"
+_ONLY_SOUNDS = ("perceive.voice.enabled=false", "perceive.words.enabled=false", _NO_SCENE)
+_ONE_RECORD = "questions.per_task=1"
 _FACELESS = ("plant-no-audio.mp4", "bottles-no-audio.mp4")
 # What is laid under them, with the events that are truly in it.
 _SOUNDTRACKS = {
     "-f lavfi -i anullsrc": set(),
     "-f lavfi -i sine=50": set(),
+    "-f lavfi -i sine=440": set(),
     "-f lavfi -i anoisesrc=c=pink:a=0.05:seed=1": set(),
     "-i {sounds}/silence.wav": set(),
     "-i {sounds}/rain.mp3": {SoundEvent.RUNNING_WATER},
@@ -41,7 +44,7 @@ _SOUNDTRACKS = {
 def release() -> None:
     """It has one word for a person's laughter and an audience's, and that counts for both."""
     sets, sources = _sample("release")
-    evidence = _built(release_command(), sources, *_ONLY_SOUNDS)
+    evidence = _built(release_command(), sources, *_ONLY_SOUNDS, _ONE_RECORD)
     _print_found("the release", {name: [*map(_with_one_laughter, clips)] for name, clips in sets.items()}, evidence)
 
 
@@ -51,7 +54,7 @@ def other_words() -> None:
     for path in sorted(sources.iterdir())[::2]:
         seconds = f"{soundfile.info(path).duration:06.3f}".replace(".", ",")
         path.with_suffix(".srt").write_text(f"1\n00:00:00,000 --> 00:00:{seconds}\nThese words fill the clip.\n")
-    evidence = _built(_GIFT, sources, *_ONLY_SOUNDS, "transcribe.model=openai/whisper-tiny")
+    evidence = _built(_GIFT, sources, *_ONLY_SOUNDS, _ONE_RECORD, "transcribe.model=openai/whisper-tiny")
     _print_found("subtitles or Whisper-tiny", sets, evidence)
 
 
@@ -65,14 +68,18 @@ def nobody() -> None:
         sound = [part.format(sounds=MEDIA / "sounds") for part in track.split()]
         footage.ffmpeg(*picture, *sound, "-t", 4, "-c:v", "copy", sources / f"{at}.mp4")
         truths[f"{at}.mp4"] = events
+    _print_claims("the present code", _built(_GIFT, sources, _ONE_RECORD), truths)
+    copies = shutil.copytree(sources, _emptied("nobody-release"), dirs_exist_ok=True)
+    _print_claims("the release", _built(release_command(), copies, _ONE_RECORD, _NO_SCENE), truths)
+
+
+def _print_claims(how: str, evidence: dict[str, list[Evidence]], truths: dict[str, set[SoundEvent]]) -> None:
     claims = [
-        (name, item)
-        for name, evidence in _built(_GIFT, sources).items()
-        for item in evidence
-        if item.cue not in (Cue.ABSENCE, Cue.SETTING)
+        (name, item) for name, own in evidence.items() for item in own if item.cue not in (Cue.ABSENCE, Cue.SETTING)
     ]
     false = [f"{name}: {item.cue} {item.label}" for name, item in claims if item.label not in truths[name]]
-    print_table([{"videos": len(truths), "true sounds": len(claims) - len(false), "false claims": false or 0}])
+    true = len(claims) - len(false)
+    print_table([{"by": how, "videos": len(evidence), "true sounds": true, "false claims": false or 0}])
 
 
 def _sample(name: str) -> tuple[dict[str, list[Recording]], Path]:
