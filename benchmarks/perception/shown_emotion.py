@@ -84,6 +84,7 @@ def _row(name: str, chosen: dict[str, str | None], truths: dict[str, str]) -> di
         "agree": f"{sum(agree)}: {proportion(sum(agree), len(agree))}",
         f"always {commonest}": f"{list(truths.values()).count(commonest) / len(truths):.1%}",
         "ahead of that, on the same lines": mean_of(ahead) if ahead else "",
+        "labels given": ", ".join(f"{count} {label}" for label, count in Counter(labels.values()).most_common()),
     }
 
 

@@ -80,16 +80,24 @@ def _estimate(measure: Callable[[Outcomes], float], sets: Sequence[Outcomes]) ->
     return Estimate(np.mean([measure(found) for found in sets]), low, high, sum(len(found.truth) for found in sets))
 
 
+def _commonest_guess(found: Outcomes) -> str:
+    shares = {label: found.weights @ (found.guess == label) for label in np.unique(found.guess)}
+    label = max(shares, key=shares.get)
+    return f"{label} {shares[label]:.0%}"
+
+
 def row(name: str, *sets: Outcomes) -> dict[str, object]:
     errors = [calibration_error(found.confidence, found.guess == found.truth) for found in sets]
     return {
         "tested on": name,
         "cases": sum(len(found.truth) for found in sets),
         "accuracy": f"{np.mean([accuracy(found) for found in sets]):.1%}",
+        "chance": f"{np.mean([1 / len(set(found.truth)) for found in sets]):.1%}",
         f"right at {_COVERAGE:.0%} coverage": _estimate(right_among_surest, sets),
         "claims right": _estimate(claims_right, sets) if all(found.claimed.any() for found in sets) else "",
         "coverage": f"{np.mean([coverage(found) for found in sets]):.1%}",
         "calibration error": float(np.mean(errors)),
+        "commonest guess": "; ".join(map(_commonest_guess, sets)),
     }
 
 
