@@ -8,9 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-import gift
+from benchmarks.behaviour.clips import videos
 from benchmarks.behaviour.scoring import Tally, score
 from benchmarks.behaviour.table import row
 from benchmarks.behaviour.truth import labelled
@@ -23,22 +22,22 @@ from benchmarks.shared import print_table, scratch
 @click.option("--tuning", is_flag=True, help="The videos to tune on, and not the held-out ones.")
 @click.option("--release", is_flag=True, help="Build with the last release.")
 @click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="A setting for gift.")
-@click.option("--dataset", type=click.Path(exists=True, path_type=Path), help="Score this one, and build nothing.")
-def main(tuning: bool, release: bool, overrides: tuple[str, ...], dataset: Path | None) -> None:
+@click.option(
+    "--dataset",
+    "datasets",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Score these, and build nothing.",
+)
+def main(tuning: bool, release: bool, overrides: tuple[str, ...], datasets: tuple[Path, ...]) -> None:
     side = "tuning" if tuning else "held-out"
-    truths = labelled(side)
-    if not dataset:
-        dataset = scratch(f"behaviour/{'release' if release else 'present'}") / side
+    if not datasets:
+        datasets = (scratch(f"behaviour/{'release' if release else 'present'}") / side,)
         command = release_command() if release else [sys.executable, "-m", "gift"]
-        build(command, list(truths.items()), dataset, overrides)
-    clips = defaultdict(list)
-    for clip in gift.Dataset(dataset).clips():
-        clips[Path(clip.source_uri).name].append(replace(clip, frames=[], audio=None, preview=None))
+        build(command, list(labelled(side).items()), datasets[0], overrides)
     totals: dict[str, Tally] = defaultdict(Tally)
-    for path, truth in truths.items():
-        if path.name not in clips:
-            raise click.ClickException(f"{dataset} has no clip of {path}; see its failures.jsonl.")
-        for cue, tally in score(truth, clips[path.name]).items():
+    for video in videos(side, datasets):
+        for cue, tally in score(video.truth, video.clips).items():
             totals[cue] += tally
     print_table([row(cue, tally) for cue, tally in totals.items()])
 
