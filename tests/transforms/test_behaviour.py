@@ -119,10 +119,10 @@ def test_a_turn_addresses_whom_its_speaker_mostly_faces(seconds, looker, until, 
     assert with_addressee(Turn(0, seconds, id="t", person="A", speaker="1"), [look]).addresses == addressee
 
 
-def shown(happy=0.0, pixels=100, **changes):
+def shown(happy=0.0, **changes):
     """The cues of a face that changes from 1 s to 2 s."""
     shapes = [REST._replace(**changes) if 1 <= time < 2 else REST for time in TIMES]
-    track = FaceTrack(0, None, TIMES.tolist(), [Region(0, 0, pixels)] * FRAMES, shapes)
+    track = FaceTrack(0, None, TIMES.tolist(), [Region(0, 0, 100)] * FRAMES, shapes)
     cues = visible_cues(track, between(1, 2, happy, 0.0))
     return [(label, round(span.start, 1), round(span.end, 1)) for _, label, span in cues]
 
@@ -140,6 +140,7 @@ def test_a_smile_needs_the_mesh_and_the_expression_model(happy, width, corners, 
     assert shown(happy, mouth_width=width, corner_lift=corners) == [("smiling", 1, 2)] * is_smile
 
 
-def test_brows_that_only_seem_higher_are_not_raised():
-    assert shown(brow_height=0.245) == [("brows raised", 1, 2)]
-    assert shown(brow_height=0.245, pitch=20) == shown(brow_height=0.245, pixels=50) == []
+def test_brows_are_read_only_as_lowered_and_on_a_steady_head():
+    frown = {"brow_height": 0.18, "inner_brow_height": 0.16}
+    assert shown(**frown) == [("brows lowered", 1, 2)]
+    assert shown(**frown, pitch=-20) == shown(brow_height=0.26, inner_brow_height=0.26) == []

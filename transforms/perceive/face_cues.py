@@ -16,7 +16,6 @@ _SMOOTHING_FRAMES = 3
 _LONGEST_GAP_SECONDS = 0.6
 _FRAMES_FOR_A_REST = 18
 _LULL_FRAMES = 2  # A smile lasts through a syllable that closes the lips.
-_SMALLEST_BROWS_PIXELS = 64  # Of a face.
 # Probabilities of a happy expression.
 _HINT_OF_A_SMILE, _HAPPY_ENOUGH, _SURELY_HAPPY = 0.45, 0.5, 0.8
 _MESH_WEIGHT, _MOST_FROM_THE_MESH = 3, 0.3  # What `smile_strength` adds to that probability.
@@ -25,8 +24,7 @@ _SMILING_WIDTH, _CORNER_WEIGHT = 0.64, 1.2
 _CLEAR_SMILE = 0.06  # Of FER-2013's neutral faces, 0.5% reach it.
 _LIFTED_CORNERS = 0.003
 _OPEN_MOUTH = 0.2
-_BROW_RAISE, _INNER_BROW_DROP, _OUTER_BROW_DROP = 0.035, 0.028, 0.015
-_BROW_LIFT_A_DEGREE = 0.001  # The mesh reads brows higher as the head bows.
+_INNER_BROW_DROP, _OUTER_BROW_DROP = 0.028, 0.015
 # Degrees.
 _TURNED = 27
 _STEADY_PITCH, _STEADY_YAW = 7, 12
@@ -36,7 +34,6 @@ _CUES = {
     FaceLabel.MOUTH_OPEN: (Cue.MOUTH, 0.4),
     FaceLabel.TURNED_LEFT: (Cue.HEAD, 0.5),
     FaceLabel.TURNED_RIGHT: (Cue.HEAD, 0.5),
-    FaceLabel.BROWS_RAISED: (Cue.BROWS, 0.45),
     FaceLabel.BROWS_LOWERED: (Cue.BROWS, 0.4),
 }
 
@@ -57,7 +54,7 @@ def visible_cues(track: FaceTrack, happy: np.ndarray) -> Iterator[tuple[Cue, Fac
         FaceLabel.TURNED_RIGHT: yaw > _TURNED,
     }
     if readable.sum() >= _FRAMES_FOR_A_REST:
-        flags |= _brows(shapes, readable, np.array([track.regions[at].size for at in seen]))
+        flags[FaceLabel.BROWS_LOWERED] = _lowered_brows(shapes, readable)
     times = [track.times[at] for at in seen]
     for label, is_shown in flags.items():
         cue, shortest = _CUES[label]
@@ -86,7 +83,7 @@ def _smiles(shapes: Sequence[Shape], happy: np.ndarray, readable: np.ndarray) ->
     return is_smiling
 
 
-def _brows(shapes: Sequence[Shape], readable: np.ndarray, pixels: np.ndarray) -> dict[FaceLabel, np.ndarray]:
+def _lowered_brows(shapes: Sequence[Shape], readable: np.ndarray) -> np.ndarray:
     """Brows differ between people, so they are judged against this face's own rest."""
 
     def from_rest(values: Sequence[float]) -> np.ndarray:
@@ -95,12 +92,8 @@ def _brows(shapes: Sequence[Shape], readable: np.ndarray, pixels: np.ndarray) ->
     pitch, yaw = from_rest([shape.pitch for shape in shapes]), from_rest([shape.yaw for shape in shapes])
     steady = readable & (np.abs(pitch) < _STEADY_PITCH) & (np.abs(yaw) < _STEADY_YAW)
     lift = from_rest([shape.brow_height for shape in shapes])
-    level_lift = from_rest([shape.brow_height - _BROW_LIFT_A_DEGREE * shape.pitch for shape in shapes])
     inner_lift = from_rest([shape.inner_brow_height for shape in shapes])
-    return {
-        FaceLabel.BROWS_RAISED: readable & (pixels >= _SMALLEST_BROWS_PIXELS) & (level_lift > _BROW_RAISE),
-        FaceLabel.BROWS_LOWERED: steady & (inner_lift < -_INNER_BROW_DROP) & (lift < -_OUTER_BROW_DROP),
-    }
+    return steady & (inner_lift < -_INNER_BROW_DROP) & (lift < -_OUTER_BROW_DROP)
 
 
 def _runs(times: Sequence[float], flags: np.ndarray, shortest: float) -> Iterator[Span]:
