@@ -18,7 +18,7 @@ from gift.transforms.generate.endpoint import EndpointWriter
 from gift.transforms.generate.prompting import read_prompts
 from gift.transforms.generate.writer import Brief, Declined, Draft
 from gift.transforms.settings import EndpointSettings, GenerateSettings, VerifySettings
-from gift.transforms.verify.free_text.reported_speech import lines_reported
+from gift.transforms.verify.free_text.reported_speech import Report, lines_reported
 from gift.transforms.verify.stage import lazy_judge
 from gift.transforms.wording.references import References
 from tests.servers import CHAT_MODEL, KEY, llama_server
@@ -162,6 +162,11 @@ def test_the_local_writer_fills_the_schema():
 @pytest.mark.models
 def test_entailment_tells_a_paraphrase_from_an_invention():
     judge, lines = lazy_judge(VerifySettings().model), brief(quote="I won the cup last night.").evidence[1:]
-    assert lines_reported("she won a prize", lines, judge, 0.5, is_asked=False) == lines
+    assert (
+        lines_reported(
+            Report("says she won the cup yesterday evening", "she won the cup yesterday evening"), lines, judge, 0.5
+        )
+        == lines
+    )
     for report in ("she lost the cup last night", "she did not win the cup", "her dog ate the cup"):
-        assert not lines_reported(report, lines, judge, 0.5, is_asked=False)
+        assert not lines_reported(Report(f"says {report}", report), lines, judge, 0.5)
