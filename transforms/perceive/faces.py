@@ -8,7 +8,7 @@ from gift.transforms.decode.source_files import source_file
 from gift.transforms.elements import ClipRef
 from gift.transforms.engine.backends import Backend
 from gift.transforms.engine.stage import Memory, Stage
-from gift.transforms.networks.catalogue import revision
+from gift.transforms.networks.catalogue import locate, revision
 from gift.transforms.perceive.classifiers import classifier_revisions
 from gift.transforms.perceive.head_series import TrackedHeads
 from gift.transforms.settings import FaceSettings
@@ -26,6 +26,7 @@ class Faces(Stage):
     settings: FaceSettings
 
     def revisions(self) -> dict[str, str]:
+        locate(self.settings.detector)  # A wheel's revision is known without fetching it.
         return {"faces": revision(self.settings.detector)} | classifier_revisions("expression", self.settings.model)
 
     def inputs(self, ref: ClipRef) -> object:
