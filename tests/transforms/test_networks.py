@@ -1,6 +1,7 @@
 """What makes gift quick must not change what it finds."""
 
 import subprocess
+import types
 
 import numpy as np
 import pytest
@@ -21,7 +22,7 @@ from gift.transforms.networks.int8 import convert_clip, convert_whisper, onnx_gr
 from gift.transforms.networks.int8.smoothing import smooth
 from gift.transforms.networks.int8.torch_layers import quantize
 from gift.transforms.networks.language_model import LanguageModel
-from gift.transforms.networks.whisper import Whisper
+from gift.transforms.networks.whisper import Whisper, _timed_words
 from gift.transforms.networks.word_times import token_starts
 from tests.making import clips_of, ffmpeg
 
@@ -136,6 +137,14 @@ def test_both_whisper_engines_agree_with_transformers(tmp_path, monkeypatch):
     assert [word.text for word in heard[0]] == expected and len(expected) > 8
     assert [word.text.strip(".,") for word in heard[1][:8]] == [word.strip(".,") for word in expected[:8]]
     assert [word.end for word in heard[1][:8]] == pytest.approx([word.end for word in heard[0][:8]], abs=0.15)
+
+
+def test_a_word_with_a_sign_inside_stays_whole():
+    texts = [" Hey", ",", " y", "'all", " see", " a", ".com", " for", " 1", ",000", ".", " Get", " 'em", ""]
+    tokenizer = types.SimpleNamespace(eot=0, split_to_word_tokens=lambda _: (texts, [[0]] * len(texts)))
+    words = _timed_words(tokenizer, [], np.arange(len(texts), dtype=float), np.ones(len(texts)))
+    assert [word.text for word in words] == ["Hey,", "y'all", "see", "a.com", "for", "1,000.", "Get", "'em"]
+    assert (words[1].start, words[1].end) == (2, 4)
 
 
 def test_a_model_that_is_not_whisper_is_named(tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from gift.schemas.types import SAMPLE_RATE, Word
 from gift.transforms.networks.catalogue import locate
@@ -14,6 +15,7 @@ from gift.transforms.networks.whisper_engine import Array, Engine, Step
 if TYPE_CHECKING:
     from faster_whisper.tokenizer import Tokenizer
 
+_GOES_ON = re.compile(r"['.,:/][A-Za-z0-9]")  # The tokenizer splits "y'all", "1,000" and "a.com" at the sign.
 _OPENING, _CLOSING = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
 _MULTILINGUAL_VOCABULARY = 51865
 _WINDOW_SAMPLES = 30 * SAMPLE_RATE
@@ -149,7 +151,9 @@ def _timed_words(
     words = []
     for piece in pieces:
         text, (first, last) = piece["word"].strip(), piece["span"]
-        if text:
+        if words and _GOES_ON.match(piece["word"]):
+            words[-1] = replace(words[-1], end=float(starts[last]), text=words[-1].text + text)
+        elif text:
             confidence = float(probabilities[first:last].mean())
             words.append(Word(float(starts[first]), float(starts[last]), text, None, confidence))
     return words
