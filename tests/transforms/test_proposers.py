@@ -9,6 +9,7 @@ TWO, THREE = (seen("red"), seen("blue")), (seen("red"), seen("blue"), seen("gree
 OFFER = says("red", 2, 5, "Shall I give you a lift?")
 THANKS = says("blue", 5.5, 7, "Sure, thanks.")
 SMILE = does("blue", 4, 5.4, "smiling")
+LOUDER = item(5.5, 7, "voice", "loudness", "louder", "blue")
 
 
 def answers(task, *evidence, **options):
@@ -71,10 +72,11 @@ def answers(task, *evidence, **options):
         ("listener", [*TWO, *OFFER, looks("blue", 3, 5, "sad")], ["They look sad."]),
         ("listener", [*TWO, *OFFER, item(3, 5, "face", "emotion", "sad", "blue", confidence=0.7)], []),
         ("listener", [*TWO, *OFFER, looks("blue", 3, 5, "surprised")], []),
+        ("emphasis", [*TWO, *OFFER, *THANKS, LOUDER], []),
         (
             "emphasis",
-            [*TWO, *OFFER, *THANKS, item(5.5, 7, "voice", "loudness", "louder", "blue")],
-            ["They speak louder than usual."],
+            [*TWO, *OFFER, *THANKS, LOUDER, item(5.5, 7, "voice", "pace", "faster", "blue")],
+            ["They speak louder than usual and speak faster than usual."],
         ),
         ("listener", [*THREE, *OFFER, *says("green", 2.5, 5, "Take the train instead."), SMILE], []),
         ("left_out", [*THREE, *OFFER, *THANKS], ["The person in green."]),
@@ -92,7 +94,13 @@ def answers(task, *evidence, **options):
         (
             "sound_reaction",
             [*TWO, *OFFER, heard(5.1, 7, "laughter"), does("blue", 5, 7, "laughing")],
-            ["No, they do not smile.", "Yes, they laugh."],
+            ["Yes, they laugh."],
+        ),
+        ("sound_reaction", [*TWO, *OFFER, heard(5.1, 7, "laughter")], ["No, they do not smile."]),
+        (
+            "laugh_line",
+            [*TWO, *OFFER, heard(5.2, 7, "audience laughter"), *says("red", 5.3, 5.7, "And then.")],
+            ["The person in red, with “Shall I give you a lift?”"],
         ),
         (
             "interruption",

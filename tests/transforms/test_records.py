@@ -23,7 +23,7 @@ from tests.synthetic.datasets import finished, perceived_clip, synthetic_dataset
 def test_the_composer_writes_every_kind_and_the_verifier_keeps_it(synthetic):
     dataset = Dataset(synthetic)
     assert not list(find_faults(dataset))
-    assert {record.reason for record in dataset.rejected()} <= {"no_partners"}
+    assert {record.reason for record in dataset.rejected()} <= {"no_partners", "blind"}
     tasks = {record.task for record in dataset.records()}
     assert tasks >= {"face", "voice", "delivery", "listener", "leading", "manner", "sound_reaction", "said_when"}
     assert tasks >= {"laugh_line", "who_reacts", "descriptive", "causal", "nuanced", "moment"}

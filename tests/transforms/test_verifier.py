@@ -114,6 +114,12 @@ def test_the_host_is_the_one_whose_question_gets_a_longer_answer():
     assert verdicts("The host asks about the car.") == ["unverified"]
 
 
+def test_a_description_does_not_swallow_a_deed():
+    checker = Checker(SCENE, CLIP, References([], []), never_entailed, 0.5, lambda looks, people: "red")
+    assert Reading(checker).step("The woman in the red coat smiles.").verdict == "supported"
+    assert Reading(checker).step("The woman in the red coat throws a cup and smiles.").verdict == "unverified"
+
+
 def test_a_question_is_checked_for_what_it_takes_for_granted():
     assert reading().false_premise(f"Why does {BLUE} smile?").verdict == "contradicted"
     assert not reading().false_premise(f"Why does {RED} smile?") and not reading().false_premise(f"Does {BLUE} smile?")

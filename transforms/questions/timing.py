@@ -30,9 +30,8 @@ def trigger_of(facts: Facts, expression: Evidence) -> Evidence | None:
 
 def remark_before(facts: Facts, sound: Evidence) -> Evidence | None:
     """The remark that ends as the sound begins, with no other words between."""
-    near = [
-        remark for remark in facts.remarks if -_SOUND_OVER_LAST_WORDS <= sound.start - remark.end <= _SLOWEST_RESPONSE
-    ]
+    begun = [remark for remark in facts.remarks if remark.start + _QUICKEST_RESPONSE <= sound.start]
+    near = [remark for remark in begun if -_SOUND_OVER_LAST_WORDS <= sound.start - remark.end <= _SLOWEST_RESPONSE]
     remark = max(near, key=lambda remark: remark.end, default=None)
     gap = Span(remark.end, sound.start) if remark else sound
     return None if any(turn.overlap(gap) > _QUICKEST_RESPONSE for turn in facts.turns) else remark

@@ -1,4 +1,4 @@
-"""Who joins in the laughter after a remark, and who does not."""
+"""Who joins in the laughter after another's remark, and who does not."""
 
 from collections.abc import Iterator
 
@@ -16,9 +16,10 @@ _NEAR_SECONDS = 1.0
 def propose(facts: Facts) -> Iterator[Proposal]:
     for laugh in facts.laughter:
         remark = remark_before(facts, laugh)
-        if remark and laugh.seconds >= _BRIEFEST_SECONDS:
-            for person in filter(None, facts.staging.in_view(laugh)):
-                yield from _asked(facts, person, remark, laugh)
+        if remark and remark.person and laugh.seconds >= _BRIEFEST_SECONDS:
+            for person in facts.staging.in_view(laugh):
+                if person and person != remark.person:
+                    yield from _asked(facts, person, remark, laugh)
 
 
 def _asked(facts: Facts, person: str, remark: Evidence, laugh: Evidence) -> Iterator[Proposal]:

@@ -38,7 +38,7 @@ _LOOKS = rf"(?:dressed in|in|with|wearing|holding) (?:{_THING}(?: (?:and|over) {
 _THEN_ITS_VERB = rf"(?= (?:then |also |never |later |first |\w+ly )?{FINITE_VERB}\b)"
 # Before its verb, a description may say anything.
 _ANY_WORD = r"(?!who |and [§t]|as |while |when )[\w'-]+"
-_ANY_LOOKS = rf"(?:dressed in|in|with|wearing|holding|behind)(?: {_ANY_WORD}){{1,8}}?{_THEN_ITS_VERB}"
+_ANY_LOOKS = rf"(?:dressed in|in|with|wearing|holding|behind)(?: {_ANY_WORD}){{1,8}}?(?<! and){_THEN_ITS_VERB}"
 _DEED = rf"\S+(?: that \S+ (?:is|are|was|has)\b)?(?: \S+)*?(?:{_THEN_ITS_VERB}|(?=[,.;?]|$))"
 _DESCRIPTION = re.compile(
     rf"\b(?:(?P<article>the|an?|his|her) (?P<kind>(?:(?!{FINITE_VERB} |the |an? |that )[a-z-]+,? ){{0,3}}?)"
