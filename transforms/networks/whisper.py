@@ -148,7 +148,7 @@ def _timed_words(
         is_closing = text.strip() in ("?", "!", ":")  # French sets a space before these.
         pieces.append({"word": text.strip() if is_closing else text, "tokens": [], "span": span})
     merge_punctuations(pieces, _OPENING, _CLOSING)
-    words = []
+    words: list[Word] = []
     for piece in pieces:
         text, (first, last) = piece["word"].strip(), piece["span"]
         if words and _GOES_ON.match(piece["word"]):

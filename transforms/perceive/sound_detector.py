@@ -57,7 +57,7 @@ class SoundDetector:
         weight = self._weights[f"{layer}.weight"]
         reach = weight.shape[2] // 2
         windows = np.lib.stride_tricks.sliding_window_view(np.pad(steps, [(reach, reach), (0, 0)]), weight.shape[2], 0)
-        return np.tensordot(windows, weight, [(1, 2), (1, 2)]) + self._weights[f"{layer}.bias"]
+        return np.tensordot(windows, weight, ((1, 2), (1, 2))) + self._weights[f"{layer}.bias"]
 
     @classmethod
     def load(cls, folder: Path) -> "SoundDetector":

@@ -39,7 +39,8 @@ def exchanges(facts: Facts) -> Iterator[Exchange]:
         if is_cut_short(closing) and (turn.gap or 0) < _A_BREATH:
             continue
         span = opening or Span(turn.start, min(turn.end, turn.start + _UNQUOTED_OPENING))
-        reply = facts.move(Move.REPLY, span, turn.person, toward=holder.person, quote=opening and opening.quote)
+        quote = opening.quote if opening else None
+        reply = facts.move(Move.REPLY, span, turn.person, toward=holder.person, quote=quote)
         if facts.if_supported(reply):
             yield Exchange(closing, turn, opening, reply)
 

@@ -26,5 +26,5 @@ def propose(facts: Facts) -> Iterator[Proposal]:
             f"Whose voice is heard saying {quote}, and whom do we see listening?",
         ]
         answer = sentence(f"{who} says it, while {whom} is shown")
-        grounds = [facts.seen_saying(remark), silence]
+        grounds = (facts.seen_saying(remark), silence)
         yield Proposal(wordings, answer, grounds, f"{who}, over {whom}", has_twins=True, target=remark)

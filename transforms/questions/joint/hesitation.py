@@ -24,5 +24,5 @@ def propose(facts: Facts) -> Iterator[Proposal]:
             continue
         who, asked = facts.sight_reference(turn.person), saying(facts, remark)
         wordings = [f"How readily does {who} respond when {asked}?", f"When {asked}, how quick is {who} to respond?"]
-        grounds = [facts.seen_saying(remark), replace(reply, label=label)]
+        grounds = (facts.seen_saying(remark), replace(reply, label=label))
         yield Proposal(wordings, _ANSWERS[label], grounds, label, has_twins=True, target=reply)

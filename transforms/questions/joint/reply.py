@@ -21,5 +21,5 @@ def propose(facts: Facts) -> Iterator[Proposal]:
         else:
             wordings = [f"Who says {quote}, and who responds?", f"Whose remark is {quote}, and who takes it up?"]
         answer = sentence(f"{first} says it, and {second} responds")
-        grounds = [facts.seen_saying(remark), reply]
+        grounds = (facts.seen_saying(remark), reply)
         yield Proposal(wordings, answer, grounds, f"{first}, then {second}", has_twins=True, target=reply)
