@@ -54,7 +54,8 @@ def test_the_records_are_true_to_the_videos(built):
     assert not {"smiling", "happy"} & {item.label for item in statement.evidence if item.modality == "face"}
     shown = {item.label: item for item in smile.evidence}
     assert not smile.words and 0.5 < shown["neutral"].end <= shown["smiling"].start < 1 and shown["smiling"].end > 2
-    assert dataset.count("traits") and dataset.count("joint")
+    assert dataset.count("traits") and dataset.count("sampler")
+    assert not dataset.count("joint")  # Nobody here answers or reacts to anybody.
     assert all(len(record.relevance.selected) == 4 for record in dataset.records())
 
 

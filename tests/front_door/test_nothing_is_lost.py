@@ -119,7 +119,7 @@ def test_a_build_that_keeps_no_record_fails_with_the_commonest_reason(corpus):
     before = snapshot(corpus / "out")
     write_questions(corpus, [[name, "Why is that so?", "", "", ""] for name in "abc"])
     result = gift("shard", "--out", corpus / "out", "--set", "questions.made=false")
-    assert result.exit_code == 1 and "commonest reason is `unwritten`, for 3 of 3" in result.output
+    assert result.exit_code == 1 and "commonest reason is `unanswered`, for 3 of 3" in result.output
     assert snapshot(corpus / "out") == before
 
 

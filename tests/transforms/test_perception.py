@@ -74,6 +74,14 @@ def test_a_talking_faces_expression_must_last_or_smile(emotion, seconds, smiling
     assert {item.label for item in merge_evidence(evidence, [], Span(0, 5)) if item.modality == "face"} == kept
 
 
+@pytest.mark.parametrize(("pause", "kept"), [(0.8, []), (2, ["happy"])])
+def test_a_breath_between_words_is_part_of_talking(pause, kept):
+    who = {"person": "person 1", "origin": "test"}
+    turns = [Evidence(at, at + 1, modality="voice", cue="turn", label="speaking", **who) for at in (0, 1 + pause)]
+    happy = Evidence(1, 2.4, modality="face", cue="emotion", label="happy", **who)
+    assert [item.label for item in merge_evidence([*turns, happy], [], Span(0, 5)) if item.modality == "face"] == kept
+
+
 @pytest.mark.parametrize(("confidence", "kept"), [(0.65, []), (0.8, ["sad"])])
 def test_a_talking_faces_expression_must_be_sure(confidence, kept):
     who = {"person": "person 1", "origin": "test"}
