@@ -25,10 +25,10 @@ def side_of(source_uri: str) -> str | None:
     return "held-out" if stem == "meld-dialogue" or (MEDIA / "talk" / f"{stem}.mp4").exists() else None
 
 
-def build(out: Path, paths: list[Path]) -> None:
+def build(out: Path, paths: list[Path], *options: str) -> None:
     sources = out.with_name(f"{out.name}-sources")
     shutil.rmtree(sources, ignore_errors=True)
     sources.mkdir(parents=True)
     for path in paths:
         (sources / path.name).symlink_to(path)
-    timed([sys.executable, "-m", "gift", "build", sources, "--out", out])
+    timed([sys.executable, "-m", "gift", "build", sources, "--out", out, *options])
