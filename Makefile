@@ -2,12 +2,13 @@ PYTHON ?= python3
 OUT ?= out/gift
 RUN ?= runs/vegas
 PRESET ?= tiny
+MODEL ?= HuggingFaceTB/SmolLM2-1.7B-Instruct
 BIN := .venv/bin
 READY := .venv/.ready
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
-export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES
+export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES MODEL
 
-.PHONY: help dataset train test test-fast test-buckets test-flink check lint bench heads schemas screenshot lock
+.PHONY: help dataset dataset-llama train test test-fast test-buckets test-flink check lint bench heads schemas screenshot lock
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
@@ -21,6 +22,9 @@ $(READY): requirements.txt pyproject.toml setup.py
 
 dataset: $(READY) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=flink|dataflow] [ARGS=...]
 	@$(BIN)/gift build "$${VIDEOS:-demo:}" --out "$$OUT" $${QUESTIONS:+--questions "$$QUESTIONS"} $${RUNNER:+--runner "$$RUNNER"} $(ARGS)
+
+dataset-llama: $(READY) ## The same, with a small model proposing through llama.cpp's server: [MODEL=file.gguf]
+	@$(BIN)/python -m examples.llama_server "$$MODEL" "$${VIDEOS:-demo:}" --out "$$OUT" $${QUESTIONS:+--questions "$$QUESTIONS"} $(ARGS)
 
 train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [PRESET=tiny|base|paper] [PROCESSES=n] [ARGS=...]
 	@case "$$OUT" in *://*) ;; *) test -e "$$OUT/manifest.json" || $(MAKE) dataset ARGS= ;; esac

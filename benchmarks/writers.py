@@ -4,21 +4,22 @@
 """
 
 import sys
+import tempfile
 import time
 
 from msgspec.structs import replace
 
-from benchmarks.shared import print_table
+from benchmarks.shared import print_table, scratch
 from gift import Dataset
 from gift.runtime.hashing import fraction
 from gift.runtime.text import plain_words
 from gift.schemas.types import Rejected
 from gift.transforms.elements import Ground, Perceived, Question
+from gift.transforms.engine.store import Store
 from gift.transforms.generate.composer import Composer
-from gift.transforms.generate.local import LocalWriter
-from gift.transforms.generate.prompting import read_prompts
+from gift.transforms.generate.stage import Generate
 from gift.transforms.generate.writer import Brief, Draft
-from gift.transforms.settings import GenerateSettings, VerifySettings
+from gift.transforms.settings import EndpointSettings, GenerateSettings, VerifySettings
 from gift.transforms.verify.case import Case
 from gift.transforms.verify.checks import verify_record
 from gift.transforms.verify.stage import lazy_judge
@@ -38,7 +39,7 @@ def case_of(record, clip):
 
 def row(name, writer, cases):
     briefs = [
-        Brief(case.record.clip_id, question, case.cited, [], True, case.references, "") for case, question in cases
+        Brief(case.record.clip_id, question, case.cited, [], True, case.references, "00") for case, question in cases
     ]
     began, drafts, settings = time.monotonic(), writer.write(briefs), VerifySettings()
     seconds, kept = time.monotonic() - began, []
@@ -66,5 +67,7 @@ if __name__ == "__main__":
     cases = [case_of(record, dataset.clip(record.clip_id)) for record in records[:COUNT]]
     rows = [row("composer", Composer(), cases)]
     for model in sys.argv[2:] or [GenerateSettings().model]:
-        rows.append(row(model, LocalWriter(GenerateSettings(model=model, max_tokens=80), read_prompts(None)), cases))
+        store = Store(tempfile.mkdtemp(dir=scratch("writers")))
+        stage = Generate(GenerateSettings(writer="local", model=model), EndpointSettings(), store, False)
+        rows.append(row(model, stage.load(), cases))
     print_table(rows)

@@ -21,8 +21,8 @@ from gift.schemas.dataset import Dataset
 from gift.schemas.ids import source_of
 from gift.schemas.types import Record
 
-# (question, reference, answer) -> a score in [0, 1]
-Metric = Callable[[str, str, str], float]
+# (question, reference, answer) -> a score in [0, 1], or None where a judge gave no verdict
+Metric = Callable[[str, str, str], float | None]
 _Table = Mapping[str, Mapping[str, float]]  # Scores by condition, then by record.
 _ALL, _SWAPPED, _UNIFORM = "all", "all, video swapped", "all, uniform frames"
 _EVERYTHING = ["video", "image", "audio", "text"]
@@ -98,15 +98,18 @@ def _scored_answer(
         chosen = choose_option(model, example, record.options)
         return record.options[chosen], {"multiple choice": float(chosen == record.answer_index)}
     answer, _ = generate_answer(model, example)
-    return answer, {name: metric(record.instruction, record.response, answer) for name, metric in metrics.items()}
+    scores = {name: metric(record.instruction, record.response, answer) for name, metric in metrics.items()}
+    return answer, {name: score for name, score in scores.items() if score is not None}
 
 
 def _gains(table: _Table) -> _Table:
-    return {
-        condition: {record_id: table[_ALL][record_id] - score for record_id, score in scores.items()}
+    best = table.get(_ALL, {})
+    gains = {
+        condition: {record_id: best[record_id] - score for record_id, score in scores.items() if record_id in best}
         for condition, scores in table.items()
         if condition != _ALL
     }
+    return {condition: own for condition, own in gains.items() if own}
 
 
 def _means(table: _Table, sources: Mapping[str, str]) -> dict[str, Estimate]:

@@ -17,6 +17,7 @@ from gift.transforms.people.stage import People
 from gift.transforms.people.thresholds import Thresholds
 from gift.transforms.perceive.faces import Faces
 from gift.transforms.perceive.registry import perception_stages
+from gift.transforms.propose.stage import Propose
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Score
 from gift.transforms.select.fingerprint import Fingerprint
@@ -30,7 +31,7 @@ def stages_until(settings: Settings, store: Store, until: str) -> list[Stage]:
         "embed": lambda: [Embed(settings.embed)],
         "people": lambda: _people(settings),
         "perceive": lambda: perception_stages(settings.perceive, settings.embed),
-        "questions": lambda: [Questions(settings.questions)],
+        "questions": lambda: [Questions(settings.questions), *_propose(settings, store)],
         "score": lambda: [_score(settings)],
         "generate": lambda: [_generate(settings, store)],
         "verify": lambda: [Verify(settings.verify)],
@@ -64,6 +65,12 @@ def _people(settings: Settings) -> list[Stage]:
     thresholds = Thresholds(people.leniency, settings.transcribe.speaker_distance, people.confidence)
     seeing = [Faces(faces), Appearance(AppearanceModels(people.appearance_model, people.clothes_model))]
     return [*seeing, People(thresholds, with_faces=True)] if faces.enabled else [People(thresholds, with_faces=False)]
+
+
+def _propose(settings: Settings, store: Store) -> list[Stage]:
+    if settings.propose.route is None:
+        return []
+    return [Propose(settings.propose, settings.questions, settings.verify, settings.endpoint, store)]
 
 
 def _score(settings: Settings) -> Score:

@@ -1,8 +1,9 @@
 """The one graph that every runner runs. A single-stage command runs the part of it up to that stage."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import apache_beam as beam
 
@@ -19,7 +20,9 @@ from gift.transforms.engine.store import Store
 from gift.transforms.engine.transform import Outputs, apply_overlapped, apply_stage
 from gift.transforms.ingest.stage import ingest
 from gift.transforms.questions.stage import Questions
+from gift.transforms.routes.endpoint import check_endpoint
 from gift.transforms.select.stage import Select
+from gift.transforms.settings import EndpointSettings
 from gift.transforms.shard.outcome import Outcome, add_outcomes
 from gift.transforms.shard.stage import WriteShards
 
@@ -40,8 +43,9 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
     store, settings = work_store(wiring.out), plan.settings
     steps = ingest(pipeline, plan.intake(wiring.out, wiring.forgotten), wiring.shuffler, settings.resources)
     sources = steps[-1].elements
-    if settings.generate.writer == "endpoint" and any(cached.stage.name == "generate" for cached in stages):
+    if models := _endpoint_models(settings, {cached.stage.name for cached in stages}):
         sources |= RequireKey(settings.endpoint.key_variable)
+        sources |= "check endpoint" >> beam.ParDo(_CheckEndpoint(settings.endpoint, models, store))
     if until != "ingest":
         steps.append(_decode(sources, settings, wiring))
     for cached in stages:
@@ -72,6 +76,28 @@ def wire_shards(refs: beam.PCollection, settings: Settings, wiring: Wiring) -> N
         | "add up" >> beam.CombineGlobally(add_outcomes)
         | beam.Map(_keep_outcome, store, wiring.run)
     )
+
+
+def _endpoint_models(settings: Settings, stage_names: set[str]) -> list[str]:
+    uses = {
+        "propose": (settings.propose.route, settings.propose.model or ""),
+        "generate": (settings.generate.writer, settings.generate.model),
+    }
+    return [model for name, (route, model) in uses.items() if route == "endpoint" and name in stage_names]
+
+
+class _CheckEndpoint(beam.DoFn):
+    """On the workers, which may reach what the launcher cannot; and before the costly stages."""
+
+    def __init__(self, endpoint: EndpointSettings, models: list[str], store: Store) -> None:
+        self._endpoint, self._models, self._store = endpoint, models, store
+
+    def setup(self) -> None:
+        for model in self._models:
+            check_endpoint(self._endpoint, model, self._store)
+
+    def process(self, element: Any) -> Iterator[Any]:
+        yield element
 
 
 def _decode(sources: beam.PCollection, settings: Settings, wiring: Wiring) -> Outputs:

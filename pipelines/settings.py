@@ -11,6 +11,7 @@ class Settings(stages.Section, frozen=True):
     people: stages.PeopleSettings = stages.PeopleSettings()
     perceive: stages.PerceiveSettings = stages.PerceiveSettings()
     questions: stages.QuestionSettings = stages.QuestionSettings()
+    propose: stages.ProposeSettings = stages.ProposeSettings()
     score: stages.ScoreSettings = stages.ScoreSettings()
     generate: stages.GenerateSettings = stages.GenerateSettings()
     endpoint: stages.EndpointSettings = stages.EndpointSettings()

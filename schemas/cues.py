@@ -42,6 +42,8 @@ class Cue(Name):
     ACTION = "action"
     ABSENCE = "absence"
     CROWD = "crowd"
+    # Only in claims: what a model saw in the frames. Its label is the model's own words.
+    SIGHTING = "sighting"
 
 
 class Move(Name):

@@ -41,6 +41,14 @@ class Task(Name):
     CUTAWAY = "cutaway"
     QUESTIONER = "questioner"
     SILENCE = "silence"
+    # Joint, from a model.
+    INTENT = "intent"
+    SINCERITY = "sincerity"
+    SARCASM = "sarcasm"
+    ATTITUDE = "attitude"
+    RELATIONSHIP = "relationship"
+    PERSPECTIVES = "perspectives"
+    PROPOSALS = "proposals"  # Only in `rejected`: a reply that could not be used.
     # Sampler.
     DESCRIPTIVE = "descriptive"
     CAUSAL = "causal"

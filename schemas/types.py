@@ -17,6 +17,7 @@ Media = Literal["video", "audio", "image"]
 Modality = Literal["face", "voice", "words", "sound", "scene"]
 ModelInput = Literal["video", "image", "audio", "text"]
 LabelledBy = Literal["model", "corpus"]
+Author = Literal["rules", "model", "people"]
 TurnRole = Literal["turn", "interruption", "backchannel"]
 Verdict = Literal["supported", "contradicted", "unverified"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -192,6 +193,7 @@ class Step(Struct, frozen=True):
     verdict: Verdict
     inferred: Annotated[bool, rule("An interpretation, rather than something seen or heard.")]
     claims: list[Claim] = []
+    seen_by: Annotated[Text | None, rule("The model whose second look confirmed what no perceiver saw.")] = None
 
 
 class Review(Struct, frozen=True):
@@ -213,6 +215,8 @@ class Provenance(Struct, frozen=True):
     labelled_by: LabelledBy = "model"
     question_origin: Text | None = None
     licence: Text | None = None
+    asked_by: Annotated[Author | None, rule("Whose question it is. Null in format 1.")] = None
+    answered_by: Annotated[Author | None, rule("Whose short answer it is. Null in format 1.")] = None
 
 
 class Record(Struct, frozen=True, kw_only=True):

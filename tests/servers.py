@@ -1,7 +1,6 @@
 """Real servers on loopback, started and stopped by the tests."""
 
 import contextlib
-import json
 import signal
 import socket
 import subprocess
@@ -12,8 +11,6 @@ import httpx
 import pytest
 
 from gift.runtime.conda import conda_programs
-from gift.runtime.hub import locate
-from gift.runtime.user_cache import cached_folder
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "test-key-3141"
@@ -51,53 +48,6 @@ def _answers(url):
         return httpx.get(url, timeout=2).status_code < 500
     except httpx.TransportError:
         return False
-
-
-@contextlib.contextmanager
-def llama_server(folder):
-    model, (port,) = cached_folder("tests/gguf", _write_gguf) / "model.gguf", free_ports(1)
-    command = [conda_programs("llama.cpp * cpu*") / "llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
-    with running(
-        [*command, "-c", 4096, "-np", 2, "--api-key", KEY], folder / "llama.log", f"http://127.0.0.1:{port}/health"
-    ):
-        yield f"http://127.0.0.1:{port}/v1"
-
-
-def _write_gguf(folder):
-    import gguf
-    from safetensors.torch import load_file
-
-    source = locate(CHAT_MODEL)
-    config, writer = json.loads((source / "config.json").read_text()), gguf.GGUFWriter(folder / "model.gguf", "llama")
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_head_count(config["num_attention_heads"])
-    writer.add_head_count_kv(config["num_key_value_heads"])
-    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
-    tokenizer = json.loads((source / "tokenizer.json").read_text())
-    tokens = sorted(tokenizer["model"]["vocab"], key=tokenizer["model"]["vocab"].get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
-    writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
-    gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in load_file(source / "model.safetensors").items():
-        if "q_proj" in name or "k_proj" in name:  # llama.cpp pairs rotary dimensions side by side.
-            half = config["hidden_size"] // config["num_attention_heads"] // 2
-            tensor = tensor.reshape(-1, 2, half, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-        writer.add_tensor(
-            names.get_name(name, try_suffixes=[".weight"]),
-            (tensor.half() if tensor.ndim > 1 else tensor.float()).numpy(),
-        )
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
 
 
 class BucketServer:

@@ -18,6 +18,7 @@ from gift.schemas.types import (
     Relevance,
     Span,
     Split,
+    Step,
     Timed,
     Track,
     Turn,
@@ -265,6 +266,15 @@ class Ground(Struct, frozen=True):
     evidence_ids: list[str]
 
 
+class Told(Struct, frozen=True):
+    """What a proposing model wrote of a question. `declined` is why there is nothing."""
+
+    writer: str
+    steps: list[Step] = []
+    wrong_answers: list[str] = []
+    declined: str | None = None
+
+
 class Question(Struct, frozen=True, kw_only=True):
     """A question with the facts that answer it. `answer` is the short answer; `label` its class, if it has one."""
 
@@ -280,10 +290,12 @@ class Question(Struct, frozen=True, kw_only=True):
     may_also_be: list[str] = []  # Labels that are not ruled out, and so are no wrong option.
     target: Span | None = None
     annotation: Annotation | None = None
+    told: Told | None = None
 
 
 class Asked(Struct, frozen=True):
     questions: list[Question]
+    is_provisional: bool = False  # A reply is still to come.
 
 
 class Scored(Struct, frozen=True):
@@ -295,9 +307,11 @@ class Written(Struct, frozen=True):
 
     records: list[Record]
     declined: list[str | None]
+    is_provisional: bool = False  # A request failed in passing.
 
 
 class Verified(Struct, frozen=True):
     kept: list[Record]
     rejected: list[Rejected]
     twin_keys: list[str | None]  # For each kept record.
+    wrong_answers: dict[str, list[str]] = {}  # By record id, where a model wrote some.

@@ -125,6 +125,22 @@ class QuestionSettings(Section, frozen=True):
     extra: Annotated[tuple[str, ...], about("Your own proposers, as `module:Class` or `file.py:Class`.")] = ()
 
 
+class ProposeSettings(Section, frozen=True):
+    route: Annotated[
+        Literal["endpoint", "local", "files"] | None, about("How to reach a model that proposes. Unset: rules alone.")
+    ] = None
+    model: Annotated[str | None, about("Its name at the endpoint, in the batch, or on the hub.")] = None
+    questions: Annotated[Count, about("The most questions to ask it for, of one clip.")] = 6
+    images: Annotated[bool, about("Show it frames, with the people marked.")] = False
+    frames: Annotated[Count, about("How many frames a clip.")] = 12
+    max_tokens: Annotated[Count, about("Longest reply, in tokens. Reasoning counts.")] = 8000
+    prompts: Annotated[str | None, about("A folder whose files replace the built-in prompts.")] = None
+
+    def __post_init__(self) -> None:
+        if self.route and not self.model:
+            raise ValueError("route is set, so model must be too")
+
+
 class ScoreSettings(Section, frozen=True):
     text_model: Annotated[str, about("Compares a question with the spoken words.")] = (
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -150,6 +166,8 @@ class EndpointSettings(Section, frozen=True):
     attempts: Annotated[Count, about("Tries for one request.")] = 6
     timeout: Annotated[Positive, about("Seconds to wait for a reply.")] = 120.0
     token_budget: Annotated[Count | None, about("Stop the run before it spends more tokens.")] = None
+    reasoning_effort: Annotated[str | None, about("For a reasoning model, such as `low`.")] = None
+    image_tokens: Annotated[Count | None, about("What one frame costs. Unset: OpenAI's tariff for the model.")] = None
     input_price: Annotated[Amount, about("Price of a million prompt tokens, for dry runs.")] = 0.0
     output_price: Annotated[Amount, about("Price of a million reply tokens, for dry runs.")] = 0.0
 
@@ -157,6 +175,9 @@ class EndpointSettings(Section, frozen=True):
 class VerifySettings(Section, frozen=True):
     model: Annotated[str, about("An entailment (NLI) model.")] = "cross-encoder/nli-deberta-v3-small"
     entailment: Annotated[Proportion, about("Reported speech needs this much entailment by a line.")] = 0.5
+    sightings: Annotated[
+        Literal["none", "confirmed", "any"], about("Which to keep, of what a model sees and no perceiver did.")
+    ] = "confirmed"
 
 
 class SelectSettings(Section, frozen=True):

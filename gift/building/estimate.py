@@ -24,11 +24,13 @@ from gift.transforms.engine import model_cache
 from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store
-from gift.transforms.generate.endpoint import prompt_tokens
-from gift.transforms.generate.prompting import prompt_for, read_prompts
+from gift.transforms.generate.model_writer import body_for
+from gift.transforms.generate.prompting import prompt_for, writer_prompts
 from gift.transforms.generate.stage import briefs_of
 from gift.transforms.ingest.inventory import Candidate, Intake, take_inventory
 from gift.transforms.ingest.sources import Examined, examine, merge_into_sources
+from gift.transforms.propose.stage import Propose
+from gift.transforms.routes.tokens import prompt_tokens
 from gift.transforms.shard.clip_rows import CLIP_PARTS
 
 _SOURCES = 6
@@ -38,7 +40,7 @@ _TOKENS_A_PRICE = 1e6
 
 
 class Forecast(Struct, frozen=True):
-    """`seconds` is by stage on this machine, less what was cached. Reply tokens are a ceiling."""
+    """`seconds` is by stage on this machine, less what was cached. A writer's reply tokens are a ceiling."""
 
     files: int
     sampled: int
@@ -74,7 +76,10 @@ def forecast(plan: Plan, out: str) -> Forecast:
     check_folders(plan.source, out)
     with leased(store):
         resources.limit(settings.resources.cores, settings.resources.memory_gb)
-        stages = bind(stages_until(settings, store, last_stage), store)
+        wanted = stages_until(settings, store, last_stage)
+        is_remote = settings.propose.route != "local"
+        unasked = next((stage for stage in wanted if isinstance(stage, Propose) and is_remote), None)
+        stages = bind([stage for stage in wanted if stage is not unasked], store)
         intake = plan.intake(out, forgotten_sources(out))
         candidates = take_inventory(intake).candidates
         began = monotonic()
@@ -88,7 +93,7 @@ def forecast(plan: Plan, out: str) -> Forecast:
         for stage in stages:
             weighted, seconds[stage.stage.name] = _timed(stage, weighted)
         model_cache.release()
-        totals = _totals(weighted, settings, store)
+        totals = _totals(weighted, settings, store, unasked)
     totals["media"] = sum(ref.seconds for refs in decoded for ref in refs if ref.is_cut)
     whole = Counter({name: math.ceil(value * sample.scale) for name, value in totals.items()})
     price = whole["prompt"] * settings.endpoint.input_price + whole["reply"] * settings.endpoint.output_price
@@ -149,15 +154,20 @@ def _effort(ref: ClipRef) -> float:
     return ref.seconds + _OVERHEAD_SECONDS
 
 
-def _totals(weighted: list[_Weighted], settings: Settings, store: Store) -> dict[str, float]:
+def _totals(weighted: list[_Weighted], settings: Settings, store: Store, propose: Propose | None) -> dict[str, float]:
     totals: defaultdict[str, float] = defaultdict(float)
-    prompts = read_prompts(settings.generate.prompts)
+    prompts = writer_prompts(settings.generate.prompts)
     for ref, weight in weighted:
         totals["clips"] += weight
         totals["work"] += weight * sum(entry.size for entry in ref.results.values())
         totals["dataset"] += weight * sum(ref.results[part].size for part in CLIP_PARTS)
         if settings.generate.writer == "endpoint":
             for brief, _ in briefs_of(ClipView(ref, store), images=settings.generate.images):
-                totals["prompt"] += weight * prompt_tokens(prompt_for(brief, prompts), len(brief.frames))
+                body = body_for(prompt_for(brief, prompts), brief.frames, settings.generate, None)
+                totals["prompt"] += weight * prompt_tokens(body, settings.endpoint.image_tokens)
                 totals["reply"] += weight * settings.generate.max_tokens
+        if propose:
+            prompt, reply = propose.expected_tokens(ClipView(ref, store))
+            totals["prompt"] += weight * prompt
+            totals["reply"] += weight * reply
     return totals

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
+from gift.building.batch_files import forget_requests
 from gift.building.lease import leased
 from gift.building.ownership import check_output
 from gift.building.previous import forgotten_sources, save_subjects
@@ -44,6 +45,7 @@ def forget_source(out: str, name: str, on_published: Callable[[], object]) -> st
         publish_change(dataset, out, manifest, files)
         storage.delete_tree(store.uri(source_folder(source_id)))
         storage.delete([store.uri(entry.entry_name) for entry in seen if entry.source_id == source_id])
+        forget_requests(out, store, source_id)
         on_published()
     return source_id
 

@@ -3,13 +3,14 @@
 import sys
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from gift.building import absent_sources
+from gift.building import absent_sources, batch_files
 from gift.building.card_file import CARD_FILE, updated_card
 from gift.building.lease import leased
 from gift.building.ownership import check_folders, check_output
@@ -29,6 +30,7 @@ from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import FORMAT_VERSION, Failure, Manifest
 from gift.transforms.engine import model_cache, progress
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.routes import budget
 from gift.transforms.shard.outcome import Outcome
 from gift.transforms.shard.publish import publish
 
@@ -69,19 +71,26 @@ def run_plan(
             save_subjects(previous, out)
         else:
             save_plan(plan, out)
+        uses_files = plan.settings.propose.route == "files" and any(c.stage.name == "propose" for c in stages)
+        batch, notices = batch_files.read_replies(out, store) if uses_files else (Counter[str](), [])
         result = _run_graph(plan, out, stages, until, engine, show_progress)
         confirm_lease()
+        if uses_files:
+            batch["waiting"] = batch_files.write_requests(out, store)
         if not previous:
             _write_failures(result.failures, out)
         dropped = absent_sources.dropped_sources(known_sources, result.outcome.sources) if result.outcome else []
         if not drop_missing:
             absent_sources.require_most(known_sources, dropped, out)
+        if batch["waiting"] and result.outcome and not result.outcome.tally.get("records"):
+            result, until = result._replace(outcome=None), "verify"  # All its records are still to come.
         _require_output(result, until, plan.source, has_previous=bool(previous))
 
         save_plan(plan, out)
         _write_failures(result.failures, out)
-        notices = _over_budget(stages) if engine.is_local else []
+        notices += _over_budget(stages) if engine.is_local else []
         summary = Summary(out, until, 0.0, result.counters, len(result.failures), {}, dropped, notices=notices)
+        summary = replace(summary, batch=dict(batch))
         remember(summary, store)
         if result.outcome:
             models = {role: name for stage in stages for role, name in stage.revisions.items()}
@@ -118,7 +127,7 @@ def _run_graph(
         with progress.shown(show_progress and engine.is_local):
             return run_pipeline(engine, lambda pipeline: wire(pipeline, plan, stages, until, wiring))
 
-    store.delete_named("spent", "[0-9a-f]{32}")
+    store.delete_named(budget.FOLDER, "[0-9a-f]{32}")
     try:
         counters = attempt()
     except DamagedEntry:

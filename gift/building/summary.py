@@ -16,6 +16,7 @@ class Summary(Struct, frozen=True):
 
     `dropped` are the sources that the dataset had before and has no more. `decisions` counts people's: those
     `applied`, those of them that `followed` their record to a new id, and those `unplaced`, which have no record.
+    `batch` counts the reply lines that the file route read, and the requests still `waiting`.
     """
 
     out: str
@@ -27,6 +28,7 @@ class Summary(Struct, frozen=True):
     dropped: list[str] = []
     decisions: dict[str, int] = {}
     notices: list[str] = []
+    batch: dict[str, int] = {}
 
 
 def remember(summary: Summary, store: Store) -> None:

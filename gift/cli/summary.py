@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from gift.building.estimate import Forecast
     from gift.building.summary import Summary
 
+_REPLY_COUNTS = ("read", "out of order", "repeated", "failed", "missing", "unknown", "unreadable")
+
 
 def echo_summary(summary: "Summary") -> None:
     stages, counts, out = summary.stages, summary.counts, shlex.quote(summary.out)
@@ -30,7 +32,8 @@ def echo_summary(summary: "Summary") -> None:
         "missing media": str(stages.get("import", {}).get("missing_media") or ""),
         "work": f"{computed} results computed, {cached} from the cache" if stages else "",
         "report": f"{summary.out}/report/index.html" if counts else "",
-        "tokens": str(stages.get("generate", {}).get("tokens") or ""),
+        "replies": ", ".join(f"{summary.batch[name]} {name}" for name in _REPLY_COUNTS if summary.batch.get(name)),
+        "tokens": str(sum(own.get("tokens", 0) for own in (*stages.values(), summary.batch)) or ""),
     }
     done = "Built" if summary.until == "shard" else f"Ran up to {summary.until} in"
     click.echo(f"{done} {summary.out} in {summary.seconds:.0f} s")
@@ -41,6 +44,12 @@ def echo_summary(summary: "Summary") -> None:
         click.echo(f"Note: {notice}")
     if summary.until == "people":
         click.echo(f"To see who says what: gift show {out} SOURCE")
+    if waiting := summary.batch.get("waiting"):
+        click.echo(
+            f"Next: have a model answer the {waiting} requests in {summary.out}/batch/requests.jsonl, "
+            "put its output in that folder under another name, and run this again"
+        )
+        return
     names = list(STAGES)
     following = f"{names[names.index(summary.until) + 1]} --out {out}" if summary.until != "shard" else f"review {out}"
     if following.startswith("review") and "://" in out:
@@ -58,10 +67,8 @@ def echo_forecast(forecast: "Forecast") -> None:
         f"  storage  {forecast.dataset_bytes / 1e9:.2f} GB of shards, and {forecast.work_bytes / 1e9:.2f} GB of cache"
     )
     if forecast.prompt_tokens:
-        tokens = f"{forecast.prompt_tokens:,} in, at most {forecast.reply_tokens:,} out"
-        price = (
-            f"at most {forecast.cost:.2f}" if forecast.cost else "unknown; set endpoint.input_price and output_price"
-        )
+        tokens = f"about {forecast.prompt_tokens:,} in and {forecast.reply_tokens:,} out, not counting reasoning"
+        price = f"about {forecast.cost:.2f}" if forecast.cost else "unknown; set endpoint.input_price and output_price"
         click.echo(f"  tokens   {tokens}\n  cost     {price}")
     click.echo("Next: the same command without --dry-run")
 

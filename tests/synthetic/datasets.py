@@ -23,6 +23,7 @@ from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.store import Store, source_folder
 from gift.transforms.generate.stage import Generate
 from gift.transforms.ingest.splits import choose_split
+from gift.transforms.propose.stage import Propose
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Learned, Score
 from gift.transforms.select.fingerprint import Fingerprint
@@ -62,9 +63,24 @@ def perceived_clip(number: int, store: Store, *, light: bool = False, lines: lis
     )
 
 
+def _never_entailed(premises, hypotheses) -> np.ndarray:
+    return np.zeros((len(premises), 2))
+
+
 class _VerifyByRules(Verify):
     def revisions(self) -> dict[str, str]:
         return {}
+
+    def load(self):
+        return _never_entailed
+
+
+class _ProposeByRules(Propose):
+    def revisions(self) -> dict[str, str]:
+        return {"proposer": self.settings.model}
+
+    def load(self):
+        return super().load()._replace(judge=_never_entailed)
 
 
 def _rising(embeddings: np.ndarray, hints: list[str]) -> np.ndarray:
@@ -72,8 +88,10 @@ def _rising(embeddings: np.ndarray, hints: list[str]) -> np.ndarray:
 
 
 def later_stages(settings: Settings, store: Store) -> list[CachedStage]:
+    sections = settings.propose, settings.questions, settings.verify, settings.endpoint
     stages = [
         Questions(settings.questions),
+        *([_ProposeByRules(*sections, store)] if settings.propose.route else []),
         Score(settings.score, settings.embed, Learned("synthetic", __name__, lambda: _rising)),
         Generate(settings.generate, settings.endpoint, store, settings.questions.imported_options),
         _VerifyByRules(settings.verify),

@@ -39,7 +39,9 @@ class CachedStage:
 
     def concurrency(self) -> int:
         """How many batches run at once, within the cores and the memory budget."""
-        return model_cache.batches_at_once(self.stage.memory) if self.stage.thread_safe else 1
+        if not self.stage.thread_safe:
+            return 1
+        return self.stage.at_once or model_cache.batches_at_once(self.stage.memory)
 
     def look_up(self, unit: Unit) -> list[ClipRef] | None:
         entries = []
@@ -57,7 +59,10 @@ class CachedStage:
             results = self._results(refs)
             # The processor is recorded and is not in the key, so that a work folder serves on another machine.
             engine = f"{self._backend()}, on {processor()}" if self.stage.backend else ""
-            entries = [self.store.put(name, result, engine) for name, result in zip(names, results, strict=True)]
+            entries = [
+                self.store.put(name if self.stage.lasts(result) else f"{name}-provisional", result, engine)
+                for name, result in zip(names, results, strict=True)
+            ]
         return self._finished(refs, entries)
 
     def _backend(self) -> str | None:
@@ -112,4 +117,5 @@ class CachedStage:
         counters.count(name, "clips", len(refs))
         for ref in refs:
             counters.count(name, "media_ms", 1000 * ref.seconds)
-        return [replace(ref, results=ref.results | {name: entry}) for ref, entry in zip(refs, entries, strict=True)]
+        given = self.stage.amends or name
+        return [replace(ref, results=ref.results | {given: entry}) for ref, entry in zip(refs, entries, strict=True)]

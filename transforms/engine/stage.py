@@ -25,6 +25,8 @@ class Stage:
     memory = Memory()
     batch_size = 1
     thread_safe = False  # Then a worker runs several batches at once.
+    at_once: int | None = None  # That many, for a stage that waits on a server and not on the cores.
+    amends: str | None = None  # An earlier stage, whose result later ones read from this one instead.
     whole_source = False  # Then a batch is all the clips of one source, in time order, and each result rests on all.
 
     def __init__(self, settings: Any = None) -> None:
@@ -51,6 +53,10 @@ class Stage:
     def without_models(self, clip: ClipView) -> object | None:
         """The result, where it is known without loading anything: a silent clip has no words."""
         return None
+
+    def lasts(self, result: Any) -> bool:
+        """False for a result that serves this run alone, since a passing error went into it."""
+        return True
 
     def run(self, clip: ClipView, models: Any) -> object:
         raise NotImplementedError

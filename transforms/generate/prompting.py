@@ -1,14 +1,14 @@
 """What a model writer is asked, and how its reply becomes a draft."""
 
-import json
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from gift.runtime.errors import SetupError
+from gift.runtime.completions import as_data
 from gift.runtime.hashing import seeded
 from gift.schemas.types import Kind, Reaction
 from gift.transforms.generate.narration import Narration
 from gift.transforms.generate.writer import Brief, Declined, Draft, free_steps, reacted, reasoned
+from gift.transforms.routes.prompt_files import read_prompts
 
 Form = Literal["answer", "traits", "reactions"]
 _FORMS: dict[Kind, Form] = {"traits": "traits", "joint": "answer", "sampler": "answer", "reactions": "reactions"}
@@ -43,13 +43,8 @@ class WriterPrompt(NamedTuple):
     data: str
 
 
-def read_prompts(folder: str | None) -> dict[str, str]:
-    prompts = {path.stem: path.read_text("utf-8") for path in _BUILT_IN.glob("*.txt")}
-    own = {path.stem: path.read_text("utf-8-sig") for path in Path(folder).glob("*.txt")} if folder else {}
-    if folder and (not own or set(own) - set(prompts)):
-        names = ", ".join(f"{name}.txt" for name in sorted(prompts))
-        raise SetupError(f"generate.prompts ({folder}) should hold some of {names}.")
-    return prompts | own
+def writer_prompts(folder: str | None) -> dict[str, str]:
+    return read_prompts(_BUILT_IN, folder, "generate.prompts")
 
 
 def prompt_for(brief: Brief, prompts: dict[str, str]) -> WriterPrompt:
@@ -64,7 +59,7 @@ def prompt_for(brief: Brief, prompts: dict[str, str]) -> WriterPrompt:
     if form == "traits" and brief.evidence[0].confidence is not None:
         data["confidence"] = brief.evidence[0].confidence
     instructions = f"{prompts['system'].strip()}\n{prompts[form].strip()}"
-    return WriterPrompt(form, instructions, json.dumps(data, ensure_ascii=False))
+    return WriterPrompt(form, instructions, as_data(data))
 
 
 def draft_from(brief: Brief, form: Form, reply: Any) -> Draft | Declined:

@@ -11,15 +11,13 @@ from gift.transforms.wording.terms import sentences_of
 
 
 class Brief(NamedTuple):
-    """`folder` is where a writer may cache what belongs to this source."""
-
     clip_id: str
     question: Question
     evidence: list[Evidence]
     frames: list[bytes]
     is_timed: bool
     references: References
-    folder: str
+    source_id: str
 
     def who(self, item: Evidence) -> str:
         return self.references.subject(item)
@@ -36,6 +34,7 @@ class Declined(NamedTuple):
     """A writer's reason for giving no text. Nothing stands in for it."""
 
     reason: str
+    is_passing: bool = False  # Then the next run asks again.
 
 
 class Writer(Protocol):

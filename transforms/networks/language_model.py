@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from PIL import Image
@@ -13,6 +13,7 @@ from gift.runtime.devices import device
 from gift.runtime.pretrained import load_preprocessor, load_pretrained, to_model
 from gift.transforms.networks.catalogue import locate
 from gift.transforms.networks.int8.torch_layers import quantize
+from gift.transforms.networks.schema_guide import SchemaGuide
 
 _TAKES_ENCODED_IMAGES = ("smolvlm", "idefics3")
 
@@ -20,6 +21,10 @@ _TAKES_ENCODED_IMAGES = ("smolvlm", "idefics3")
 class Reply(NamedTuple):
     text: str
     confidence: float  # The geometric mean of the probabilities of its tokens and of its ending there; 0 if it ran on.
+
+
+class PromptTooLong(Exception):
+    pass
 
 
 class LanguageModel:
@@ -59,6 +64,25 @@ class LanguageModel:
                 inputs["mm_encoder_outputs"] = {"image": encoded}
             replies.append(self._generate(inputs, max_tokens, ending))
         return replies
+
+    @torch.inference_mode()
+    def json_reply(
+        self, prompt: str, images: Sequence[Image.Image], schema: Mapping[str, Any], max_tokens: int
+    ) -> str | None:
+        """A greedy reply that is held to the schema. None if it does not end within `max_tokens`."""
+        inputs = to_model(self._inputs(prompt, "", images), self._model)
+        length, config = inputs["input_ids"].shape[1], self._model.config.get_text_config()
+        if (room := config.max_position_embeddings - length) <= 0:
+            raise PromptTooLong(f"its {length} tokens are more than the model's {config.max_position_embeddings}")
+        guide = SchemaGuide(self._tokenizer, config.vocab_size, schema)
+        output = self._model.generate(
+            **inputs,
+            max_new_tokens=min(max_tokens, room),
+            do_sample=False,
+            eos_token_id=self._tokenizer.eos_token_id,
+            logits_processor=[guide],
+        )
+        return self._decode(output[0, length:].tolist()) if guide.is_whole else None
 
     @torch.inference_mode()
     def log_likelihoods(self, prompt: str, endings: Sequence[str]) -> list[float]:

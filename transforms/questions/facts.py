@@ -11,6 +11,7 @@ from gift.schemas.cues import Cue, Move
 from gift.schemas.labels import Absence, Emotion, FaceLabel, SoundEvent
 from gift.schemas.types import MODALITIES, Claim, Evidence, Kind, Media, Modality, ModelInput, Span, Timed, Word
 from gift.transforms.claims.lookup import claim_of, look_up
+from gift.transforms.clip import ClipView
 from gift.transforms.elements import Annotation, Ground, Perceived, Question
 from gift.transforms.questions.acts import acts_in
 from gift.transforms.questions.remarks import remarks_of
@@ -60,6 +61,7 @@ class Facts:
     ) -> None:
         self.clip_id, self.media, self.span, self.perceived = clip_id, media, span, perceived
         self.people, self.dialogue, self.evidence = perceived.people, perceived.turns, perceived.evidence
+        self.words = words
         self.by_id = {item.id: item for item in perceived.evidence}
         self.references = References(perceived.people, perceived.evidence)
         self.staging = Staging(span, perceived, cuts)
@@ -215,13 +217,13 @@ class Facts:
         annotation: Annotation | None = None,
     ) -> Question:
         """The wording is drawn by the clip and the time alone, so that it can tell nothing of the answer."""
-        grounds = [self._ground(item) for item in cited]
+        grounds = [self.ground(item) for item in cited]
         evidence_ids = list(dict.fromkeys(name for ground in grounds for name in ground.evidence_ids))
         return Question(
             kind=kind,
             task=task,
             text=self.random(task, grounds[0].claim.start if grounds else 0).choice(wordings),
-            modalities=modalities or self._inputs_for([self.by_id[name] for name in evidence_ids]),
+            modalities=modalities or self.inputs_for([self.by_id[name] for name in evidence_ids]),
             evidence_ids=evidence_ids,
             answer=answer,
             grounds=grounds,
@@ -232,18 +234,23 @@ class Facts:
             annotation=annotation,
         )
 
-    def _ground(self, cited: Evidence | Claim | Ground) -> Ground:
+    def ground(self, cited: Evidence | Claim | Ground) -> Ground:
         if isinstance(cited, Evidence):
             return Ground(claim_of(cited), [cited.id])
         if isinstance(cited, Claim):
             return Ground(cited, list(dict.fromkeys(item.id for item in look_up(cited, self.perceived).evidence)))
         return cited
 
-    def _inputs_for(self, cited: Sequence[Evidence]) -> list[ModelInput]:
+    def inputs_for(self, cited: Sequence[Evidence]) -> list[ModelInput]:
         inputs: set[ModelInput] = {"image" if self.media == "image" else _INPUTS[item.modality] for item in cited}
         if any(item.label == Absence.NO_SPEECH for item in cited):
             inputs.add("audio")
         return sorted(inputs, reverse=True)
+
+
+def facts_of(clip: ClipView) -> Facts:
+    ref = clip.ref
+    return Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots, clip.scene.transcript.words)
 
 
 def _utterance(item: Evidence) -> tuple[float, float, str | None, str | None]:

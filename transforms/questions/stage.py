@@ -13,7 +13,7 @@ from gift.transforms.engine.stage import Stage
 from gift.transforms.questions import reactions, sampler_sets, traits
 from gift.transforms.questions.choosing import choose
 from gift.transforms.questions.clip_twins import IN_ITS_CLIP, with_twin_keys
-from gift.transforms.questions.facts import Facts
+from gift.transforms.questions.facts import Facts, facts_of
 from gift.transforms.questions.imported import imported_question
 from gift.transforms.questions.joint import PROPOSERS, Propose
 from gift.transforms.questions.own_proposers import load_proposers
@@ -82,7 +82,7 @@ class Questions(Stage):
         super().__init__(settings)
         self._decisions = decisions or {}
         self._own, self._own_code = load_proposers(settings.extra)
-        known = sorted({*Task, *self._own} - {Task.WHY})
+        known = sorted({*Task, *self._own} - {Task.WHY, Task.PROPOSALS})
         if unknown := {*settings.tasks, *settings.weights} - set(known):
             raise UsageError(f"questions: there is no task `{min(unknown)}`. There are: {', '.join(known)}.")
 
@@ -94,7 +94,7 @@ class Questions(Stage):
 
     def run(self, clip: ClipView, models: None) -> Asked:
         ref = clip.ref
-        facts = Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots, clip.scene.transcript.words)
+        facts = facts_of(clip)
         proposers = PROPOSERS | {task: proposer.propose for task, proposer in self._own.items()}
         approved = self.inputs(ref)
         return Asked(

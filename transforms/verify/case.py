@@ -10,6 +10,8 @@ from gift.transforms.elements import Annotation, Perceived, Question
 from gift.transforms.wording.references import Masked, References
 from gift.transforms.wording.terms import sentences_of
 
+PROPOSER = "proposer:"  # How such a writer's name begins.
+
 
 @dataclass
 class Case:
@@ -20,6 +22,13 @@ class Case:
     scene: Perceived
     transcript: str
     given: list[str]
+    sightings: str = "confirmed"
+
+    @property
+    def is_proposed(self) -> bool:
+        """A model made its claims as data, and its own words are the question, the answer and the inferences."""
+        steps = self.record.steps or ()
+        return self.record.provenance.writer.startswith(PROPOSER) and any(step.inferred for step in steps)
 
     @cached_property
     def references(self) -> References:
@@ -46,10 +55,10 @@ class Case:
         return text
 
 
-def case_of(record: Record, question: Question, clip: ClipView) -> Case:
+def case_of(record: Record, question: Question, clip: ClipView, sightings: str) -> Case:
     transcript = " ".join(word.text for word in clip.transcript.words)
     given = _texts_of(question.annotation) if question.annotation else []
-    return Case(record, clip.ref, clip.perceived, transcript, given)
+    return Case(record, clip.ref, clip.perceived, transcript, given, sightings)
 
 
 def _texts_of(annotation: Annotation) -> list[str]:

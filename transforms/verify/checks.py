@@ -1,5 +1,7 @@
 """Puts one record through each check in turn."""
 
+import dataclasses
+import functools
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -7,7 +9,7 @@ from msgspec.structs import replace
 from gift.schemas.reasons import Reason
 from gift.schemas.types import Check, Record, rejected
 from gift.schemas.validation import first_fault
-from gift.transforms.verify import grounding
+from gift.transforms.verify import grounding, interpretation
 from gift.transforms.verify.case import Case
 from gift.transforms.verify.free_text.reported_speech import Judge
 from gift.transforms.verify.steps import judged_steps
@@ -31,9 +33,10 @@ def verify_record(case: Case, judge: Judge, threshold: float) -> Record:
     if fault := first_fault("record", case.record):
         return rejected(replace(case.record, checks=[Check(Reason.SCHEMA, False)]), Reason.SCHEMA, fault)
     record = _with_verdicts(case, judge, threshold)
-    case = Case(record, case.clip, case.scene, case.transcript, case.given)
+    case = dataclasses.replace(case, record=record)
     passed = [Check(Reason.SCHEMA, True)]
-    for reason, rule in RULES.items():
+    rules = RULES | {Reason.CLAIMS: functools.partial(interpretation.claims, judge=judge, threshold=threshold)}
+    for reason, rule in (rules if case.is_proposed else RULES).items():
         if fault := rule(case):
             return rejected(replace(record, checks=[*passed, Check(reason, False)]), reason, fault)
         passed.append(Check(reason, True))

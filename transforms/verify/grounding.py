@@ -3,13 +3,16 @@
 import re
 
 from gift.runtime.text import plain_words
+from gift.schemas.cues import Cue
 from gift.schemas.labels import FaceLabel, SoundEvent
 from gift.schemas.types import ModelInput
 from gift.transforms.verify.case import Case
+from gift.transforms.verify.steps import is_sighting
 from gift.transforms.wording import terms
 from gift.transforms.wording.acts import predicates
 from gift.transforms.wording.references import identity
 
+UNCONFIRMED = "no second look confirms"
 _ROUNDING_SECONDS = 0.06  # Times are written to a tenth of a second.
 _ANSWERING_WORDS = terms.stems(
     "yes both only partly first then back words face shown speaker look appear comes says while same goes someone else"
@@ -20,7 +23,7 @@ _SERVED_BY: dict[ModelInput, set[str]] = {
     "audio": {"voice", "sound", "scene"},
     "text": {"words"},
 }
-_IMPLIED: dict[str, set[str]] = {
+IMPLIED: dict[str, set[str]] = {
     FaceLabel.LAUGHING: {FaceLabel.SMILING},
     SoundEvent.AUDIENCE_LAUGHTER: {SoundEvent.LAUGHTER},
 }
@@ -53,7 +56,10 @@ def times(case: Case) -> str | None:
 
 def people(case: Case) -> str | None:
     cited = {identity(item) for item in case.cited} | {item.toward for item in case.cited}
-    cited |= {claim.toward for step in case.record.steps or () for claim in step.claims}
+    stated = [claim for step in case.record.steps or () for claim in step.claims]
+    cited |= {claim.toward for claim in stated} | {claim.person for claim in stated if claim.cue == Cue.SIGHTING}
+    if case.is_proposed:  # It may be about someone who is only spoken to.
+        cited |= {person.id for person in case.scene.people}
     for masked in case.texts:
         stranger = masked.stranger
         if stranger and not any(stranger in item.label.lower() for item in case.cited):
@@ -73,7 +79,7 @@ def claims(case: Case) -> str | None:
         return None
     told = " ".join(step.text for step in steps if step.verdict == "supported")
     shown = terms.labels_in(told) | {label for item in case.cited for label in terms.labels_of(item)}
-    shown |= {implied for label in shown for implied in _IMPLIED.get(label, ())}
+    shown |= {implied for label in shown for implied in IMPLIED.get(label, ())}
     if unfounded := terms.labels_in(case.references.mask(case.question).text) - shown:
         return f"the question takes {min(unfounded)!r} for granted, and no step bears it out"
     answer = case.references.mask(record.answer or "", lambda mention: "").text
@@ -87,10 +93,16 @@ def claims(case: Case) -> str | None:
 def support(case: Case) -> str | None:
     """What is stated as seen or heard must be supported. An interpretation must have such steps to rest on."""
     own = [step for step in case.record.steps or () if case.without_given(step.text) == step.text]
-    if unsupported := next((step for step in own if step.verdict != "supported" and not step.inferred), None):
-        return f"the scene does not bear out: {unsupported.text}"
+    for step in own:
+        if is_sighting(step) and case.sightings == "none":
+            return f"no perceiver saw this: {step.text}"
+        if is_sighting(step) and case.sightings == "confirmed" and not step.seen_by:
+            return f"{UNCONFIRMED}: {step.text}"
+        if step.verdict != "supported" and not (step.inferred or is_sighting(step)):
+            return f"the scene does not bear out: {step.text}"
     needs_grounds = any(step.inferred for step in own) or not case.given
-    if needs_grounds and case.record.kind != "reactions" and not any(step.verdict == "supported" for step in own):
+    has_grounds = any(step.verdict == "supported" and not step.inferred for step in own)
+    if needs_grounds and case.record.kind != "reactions" and not has_grounds:
         return "it has no supported step to rest on"
     return None
 
@@ -111,24 +123,28 @@ def giveaway(case: Case) -> str | None:
         return None
     if record.label in terms.EMOTIONS and re.search(terms.EMOTIONS[record.label], record.instruction.lower()):
         return f"the question already says {record.label!r}"
-    if not case.given and (quote := _quote_in_both(record.instruction, record.answer or "")):
+    if not (case.given or case.is_proposed) and (quote := _quote_in_both(record.instruction, record.answer or "")):
         return f"the question already quotes “{quote}”"
     is_yes_or_no = plain_words(record.answer or "")[:1] in (["yes"], ["no"])
     answer = terms.stems(record.answer or "") - {"look"}
     compares = len(case.references.mask(record.instruction).people) > 1
-    if answer and answer <= terms.stems(record.instruction) and not (is_yes_or_no or compares):
+    if answer and answer <= terms.stems(record.instruction) and not (is_yes_or_no or compares or case.is_proposed):
         return "every word of the answer is in the question"
     return None
 
 
 def modalities(case: Case) -> str | None:
     record, used = case.record, {item.modality for item in case.cited}
+    stated = [claim for step in record.steps or () if not step.inferred for claim in step.claims]
+    used |= {claim.modality for claim in stated if claim.cue == Cue.SIGHTING}
+    if case.is_proposed and not case.given and all(claim.cue == Cue.LINE for claim in stated):
+        return "it rests on the words alone, so a transcript would answer it"
     if record.kind == "traits" and len(used) > 1:
         return f"a traits record cites {' and '.join(sorted(used))}"
     if record.kind == "joint" and not case.given and len(used) < 2:
         return "a joint record needs two modalities"
     idle = [name for name in record.modalities if used.isdisjoint(_SERVED_BY[name])]
-    if record.kind == "joint" and not case.given and idle:
+    if record.kind == "joint" and not (case.given or case.is_proposed) and idle:
         return f"it lists {idle[0]}, and no step needs it"
     return None
 

@@ -1,6 +1,7 @@
 """The verify stage: a clip's records, kept or rejected with the reason."""
 
 import functools
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,6 +23,8 @@ from gift.transforms.verify.free_text.reported_speech import Judge
 def lazy_judge(name: str) -> Judge:
     """Only reported speech in free text needs the entailment model, so it loads when that is first met."""
 
+    lock = threading.Lock()
+
     @functools.cache
     def load() -> Judge:
         from gift.transforms.networks.entailment import Entailment
@@ -29,7 +32,8 @@ def lazy_judge(name: str) -> Judge:
         return Entailment(name)
 
     def judge(premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
-        return load()(premises, hypotheses)
+        with lock:  # A tokenizer serves one thread at a time.
+            return load()(premises, hypotheses)
 
     return judge
 
@@ -49,13 +53,14 @@ class Verify(Stage):
 
     def run(self, clip: ClipView, models: Judge) -> Verified:
         written = clip.result("generate", Written)
-        result = Verified([], [], [])
+        result = Verified([], [], [], {})
         for question, draft, declined in zip(clip.questions, written.records, written.declined, strict=True):
             if declined:
                 is_unanswered = question.annotation and question.annotation.question and not question.answer
                 record: Record = rejected(draft, Reason.UNANSWERED if is_unanswered else Reason.UNWRITTEN, declined)
             else:
-                record = verify_record(case_of(draft, question, clip), models, self.settings.entailment)
+                case = case_of(draft, question, clip, self.settings.sightings)
+                record = verify_record(case, models, self.settings.entailment)
             if isinstance(record, Rejected):
                 result.rejected.append(record)
             elif earlier := near_duplicate(record, result.kept):
@@ -63,4 +68,6 @@ class Verify(Stage):
             else:
                 result.kept.append(record)
                 result.twin_keys.append(question.twin_key)
+                if question.told and question.told.wrong_answers:
+                    result.wrong_answers[record.id] = question.told.wrong_answers
         return result

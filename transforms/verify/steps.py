@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from gift.schemas.types import Step
+from gift.schemas.cues import Cue
+from gift.schemas.types import Step, Verdict
 from gift.transforms.claims.lookup import look_up, verdict_of
 from gift.transforms.verify.case import Case
 from gift.transforms.verify.free_text.reading import Checker, Reading
@@ -13,12 +14,23 @@ def judged_steps(case: Case, judge: Judge, threshold: float) -> list[Step]:
     reading = Reading(Checker(case.scene, case.clip, case.references, judge, threshold))
     judged = []
     for step in case.record.steps or ():
-        if step.claims:
+        if is_sighting(step):
+            ruled_out = reading.step(step.text).verdict == "contradicted"
+            verdict: Verdict = "supported" if step.seen_by else "unverified"
+            judged.append(replace(step, verdict="contradicted" if ruled_out else verdict))
+        elif step.claims:
             verdict = verdict_of(look_up(claim, case.scene).verdict for claim in step.claims)
-            judged.append(replace(step, verdict=verdict))
+            is_uncited = verdict == "supported" and not step.evidence_ids
+            judged.append(replace(step, verdict="unverified" if is_uncited else verdict))
         elif case.without_given(step.text) != step.text:
             judged.append(step)
         else:
             read = reading.step(step.text)
-            judged.append(replace(read, inferred=read.inferred or step.inferred))
+            rests_on = step.evidence_ids or read.evidence_ids
+            judged.append(replace(read, inferred=read.inferred or step.inferred, evidence_ids=rests_on))
     return judged
+
+
+def is_sighting(step: Step) -> bool:
+    """It tells what a model saw in the frames, and no perceiver did."""
+    return any(claim.cue == Cue.SIGHTING for claim in step.claims)
