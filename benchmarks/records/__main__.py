@@ -4,24 +4,13 @@ from collections import Counter
 from pathlib import Path
 
 import click
-import msgspec
 
 from benchmarks.records import scenes
+from benchmarks.records.judgements import OF_THE_RULES, read_judgements
 from benchmarks.records.packets import drawn
 from benchmarks.shared import print_table, scratch
 from gift import Dataset
 from gift.runtime.statistics import proportion
-
-JUDGEMENTS = Path(__file__).with_name("judgements.jsonl")
-
-
-class Judgement(msgspec.Struct):
-    """Model-judged. `is_true` is None where the record cannot be judged."""
-
-    id: str
-    is_true: bool | None
-    is_clear_who: bool
-    is_worth_asking: bool
 
 
 def counted(dataset: Dataset, side: str) -> dict[str, object]:
@@ -43,8 +32,7 @@ def counted(dataset: Dataset, side: str) -> dict[str, object]:
 
 
 def judged(dataset: Dataset, side: str) -> dict[str, object]:
-    """A judgement is of one wording, so it does not carry over to a record that has changed."""
-    by_id = {row.id: row for row in msgspec.json.Decoder(Judgement).decode_lines(JUDGEMENTS.read_bytes())}
+    by_id = read_judgements(OF_THE_RULES)
     records = drawn(dataset, side)
     rows = [by_id[record.id] for record in records if record.id in by_id]
     truths = [row.is_true for row in rows if row.is_true is not None]

@@ -76,14 +76,8 @@ def _words(clip: Clip) -> str:
     return text
 
 
-@click.command(help=__doc__)
-@click.argument("dataset", metavar="DIR")
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--side", "sides", type=click.Choice(SIDES), multiple=True, default=SIDES)
-def main(dataset: str, folder: Path, sides: tuple[str, ...]) -> None:
-    built = Dataset(dataset)
-    records = [record for side in sides for record in drawn(built, side)]
-    for clip in built.clips():
+def write_packets(dataset: Dataset, records: list[Record], folder: Path) -> None:
+    for clip in dataset.clips():
         if own := [record for record in records if record.clip_id == clip.clip_id]:
             scene = folder / f"{Path(clip.source_uri).stem}-{clip.start:.0f}"
             scene.mkdir(parents=True, exist_ok=True)
@@ -93,6 +87,15 @@ def main(dataset: str, folder: Path, sides: tuple[str, ...]) -> None:
             (scene / "video.txt").write_text(f"{Path(clip.source_uri).resolve()}\n")
             asked = [{"id": record.id, "question": record.instruction, "response": record.response} for record in own]
             (scene / "records.jsonl").write_text("".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in asked))
+
+
+@click.command(help=__doc__)
+@click.argument("dataset", metavar="DIR")
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--side", "sides", type=click.Choice(SIDES), multiple=True, default=SIDES)
+def main(dataset: str, folder: Path, sides: tuple[str, ...]) -> None:
+    built = Dataset(dataset)
+    write_packets(built, [record for side in sides for record in drawn(built, side)], folder)
 
 
 if __name__ == "__main__":
