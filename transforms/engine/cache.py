@@ -33,6 +33,7 @@ class CachedStage:
         self.loading_seconds = 0.0
         self._code = stage.code()
         self._identity = digest(stage.name, stage.settings, self.revisions, self._code)
+        self._models_key = digest(self._identity, store.root) if stage.holds_store else self._identity
 
     def __call__(self, ref: ClipRef) -> ClipRef:
         return (self.look_up([ref]) or self.compute([[ref]]))[0]
@@ -86,7 +87,7 @@ class CachedStage:
             known = [None] * len(clips)
         waiting = [at for at, result in enumerate(known) if result is None]
         needed = stage.memory.models + stage.memory.batch * self.concurrency()
-        with model_cache.using(self._identity, self._load, stage.memory, needed, shared=stage.thread_safe) as models:
+        with model_cache.using(self._models_key, self._load, stage.memory, needed, shared=stage.thread_safe) as models:
             computed = stage.run_batch([clips[at] for at in waiting], models)
         for at, result in zip(waiting, computed, strict=True):
             known[at] = result

@@ -27,6 +27,7 @@ class Stage:
     thread_safe = False  # Then a worker runs several batches at once.
     at_once: int | None = None  # That many, for a stage that waits on a server and not on the cores.
     amends: str | None = None  # An earlier stage, whose result later ones read from this one instead.
+    holds_store = False  # Then what it loads writes to one work store, and must serve no other.
     whole_source = False  # Then a batch is all the clips of one source, in time order, and each result rests on all.
 
     def __init__(self, settings: Any = None) -> None:

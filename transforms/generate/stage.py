@@ -43,6 +43,7 @@ def briefs_of(clip: ClipView, *, images: bool) -> Iterator[tuple[Brief, Relevanc
 class Generate(Stage):
     name = "generate"
     needs: tuple[str, ...] = ("timeline", "perceive", "questions", "score", "split")
+    holds_store = True
     settings: GenerateSettings
 
     def __init__(self, settings: GenerateSettings, endpoint: EndpointSettings, store: Store, options: bool) -> None:

@@ -53,6 +53,7 @@ class Propose(Stage):
     amends = "questions"
     needs: tuple[str, ...] = ("timeline", "transcribe", "people", "perceive", "questions", "split", "is_cut")
     memory = Memory(models=0.7, batch=0.02)
+    holds_store = True
     settings: ProposeSettings
 
     def __init__(
