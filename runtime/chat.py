@@ -58,7 +58,7 @@ class ChatClient:
 
     def check(self, model: str, reasoning_effort: str | None = None) -> None:
         """One tiny request, which fails if the key, the model's name or the API is wrong."""
-        options = {"max_completion_tokens": _PROBE_TOKENS, "reasoning_effort": reasoning_effort}
+        options: Body = {"max_completion_tokens": _PROBE_TOKENS, "reasoning_effort": reasoning_effort}
         try:
             self._retried(json_request(model, "Reply in JSON.", "Ready?", strict_schema(_Ready), "ready", **options))
         except _Rejected as error:

@@ -24,7 +24,7 @@ def unpack(dataset: Path, folder: Path) -> None:
         instructions, data = text_of(body)
         (own / "system.txt").write_text(instructions, encoding="utf-8")
         (own / "user.json").write_text(data, encoding="utf-8")
-        (own / "schema.json").write_text(json.dumps(schema_of(body), separators=",:"))
+        (own / "schema.json").write_text(json.dumps(schema_of(body), separators=(",", ":")))
         for number, image in enumerate(images_of(body), 1):
             (own / f"frame-{number:02}.jpg").write_bytes(image)
 

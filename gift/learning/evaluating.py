@@ -59,8 +59,9 @@ def llm_judge(url: str, model: str) -> Metric:
     def judge(question: str, reference: str, answer: str) -> float | None:
         nonlocal in_a_row
         case = as_data({"question": question, "reference": reference, "answer": answer})
-        options = {"temperature": 0, "max_tokens": _JUDGE_TOKENS}
-        completion = client.complete(json_request(model, _JUDGE, case, strict_schema(_Verdict), "verdict", **options))
+        schema = strict_schema(_Verdict)
+        request = json_request(model, _JUDGE, case, schema, "verdict", temperature=0, max_tokens=_JUDGE_TOKENS)
+        completion = client.complete(request)
         try:
             verdict = msgspec.json.decode(completion.json_text, type=_Verdict)
         except msgspec.DecodeError as error:

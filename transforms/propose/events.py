@@ -19,7 +19,7 @@ _MOVE_NAMES: dict[str, str] = {Move.REPLY: "replies", Move.INTERRUPTION: "interr
 def events_of(facts: Facts) -> dict[str, Ground]:
     told = [item for item in facts.evidence if _is_worth_telling(item)]
     claims = [*_moves(facts), *_straight_faces(facts)]
-    grounds = [facts.ground(cited) for cited in (*told, *claims)]
+    grounds = [*map(facts.ground, told), *map(facts.ground, claims)]
     in_order = sorted((ground for ground in grounds if ground.evidence_ids), key=lambda ground: ground.claim.start)
     return {f"e{number}": ground for number, ground in enumerate(in_order, 1)}
 

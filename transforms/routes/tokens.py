@@ -1,9 +1,9 @@
 """Estimates a request's tokens without its model's tokenizer."""
 
 import io
-import json
 import math
 
+import msgspec
 from PIL import Image
 
 from gift.runtime.completions import Body, images_of, schema_of, text_of
@@ -17,7 +17,7 @@ _USUAL_TARIFF, _TARIFFS = (85, 170), {"gpt-4o-mini": (2833, 5667)}
 def prompt_tokens(body: Body, image_tokens: int | None = None) -> int:
     instructions, data = text_of(body)
     text = len(instructions.encode()) / _BYTES_A_TOKEN_OF_PROSE
-    text += (len(data.encode()) + len(json.dumps(schema_of(body), separators=",:"))) / _BYTES_A_TOKEN_OF_DATA
+    text += (len(data.encode()) + len(msgspec.json.encode(schema_of(body)))) / _BYTES_A_TOKEN_OF_DATA
     return math.ceil(text) + sum(image_tokens or _tokens_of(image, body["model"]) for image in images_of(body))
 
 
