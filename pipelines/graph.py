@@ -92,7 +92,7 @@ class _CheckEndpoint(beam.DoFn):
     def __init__(self, endpoint: EndpointSettings, models: list[str], store: Store) -> None:
         self._endpoint, self._models, self._store = endpoint, models, store
 
-    def setup(self) -> None:
+    def start_bundle(self) -> None:  # Not in setup, which would come before the plainer check for a missing key.
         for model in self._models:
             check_endpoint(self._endpoint, model, self._store)
 

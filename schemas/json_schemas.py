@@ -48,7 +48,8 @@ def _as_columns(node: Schema, definitions: dict[str, Schema]) -> Schema:
         return _as_columns(definitions[node["$ref"]], definitions) | own
     if "anyOf" in node:
         (present,) = (_as_columns(option, definitions) for option in node["anyOf"] if option != {"type": "null"})
-        return present | own | {"type": [present["type"], "null"]}
+        choices = {"enum": [*present["enum"], None]} if "enum" in present else {}
+        return present | own | choices | {"type": [present["type"], "null"]}
     if "enum" in own:
         own["type"] = "string"
     if "items" in own:

@@ -106,6 +106,17 @@ def test_what_the_scene_does_not_settle_is_unverified(text):
     assert set(verdicts(text)) == {"unverified"}
 
 
+def test_then_after_the_subject_keeps_its_subject_and_its_order():
+    won, asks = "says “I won the cup”", "asks about the car"
+    assert verdicts(f"The woman on the left {won}. The man on the right then {asks}.")[1] == "supported"
+    assert verdicts(f"The man on the right {asks}. The woman on the left then {won}.")[1] == "contradicted"
+
+
+def test_a_pronoun_is_not_taken_for_words_that_were_said():
+    talk = scene_of(seen("red"), seen("blue"), *says("red", 1, 3, "It is mine."), *says("blue", 4, 5, "Good."))
+    assert reading(talk).step(f"{BLUE} welcomes it.").verdict == "unverified"
+
+
 def test_the_host_is_the_one_whose_question_gets_a_longer_answer():
     talk = *says("blue", 1, 3, "Where is the car?"), *says("red", 3.5, 9, "It is behind the station.")
     interview = scene_of(seen("red"), seen("blue"), *talk)
@@ -168,8 +179,9 @@ def test_each_kind_of_fault_rejects_its_record(observed, fields, reason):
     assert getattr(judged(observed, **fields), "reason", None) == reason
 
 
-def test_an_interpretation_is_kept_as_one_and_is_never_called_supported():
-    kept = judged(TRUE, "It may be pride.")
+@pytest.mark.parametrize("inferred", ["It may be pride.", f"{RED} seems happy."])
+def test_an_interpretation_is_kept_as_one_and_is_never_called_supported(inferred):
+    kept = judged(TRUE, inferred)
     assert [(step.verdict, step.inferred) for step in kept.steps] == [("supported", False), ("unverified", True)]
     assert kept.steps[0].claims[0].person == "red" and set(kept.steps[0].evidence_ids) <= set(kept.evidence_ids)
     rules = ["references", "quotes", "people", "claims", "times", "personal", "giveaway", "modalities", "entailment"]
@@ -179,5 +191,6 @@ def test_an_interpretation_is_kept_as_one_and_is_never_called_supported():
 @pytest.mark.parametrize(("person", "start", "reason"), [("red", 1, None), ("blue", 1, "claims"), ("red", 6, "claims")])
 def test_a_claim_given_as_data_is_looked_up(person, start, reason):
     claim = Claim(start, start + 2, modality="face", cue="smile", label="smiling", person=person)
-    draft = reasoned(None, [Step("There is a smile.", [], "unverified", False, [claim])])
+    smiles = [item.id for item in SCENE.evidence if item.cue == "smile"]
+    draft = reasoned(None, [Step("There is a smile.", smiles, "unverified", False, [claim])])
     assert getattr(judged("", draft=draft), "reason", None) == reason

@@ -4,27 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gift.schemas.cues import Cue
-from gift.schemas.labels import FaceLabel, SoundEvent, VoiceLabel
 from gift.schemas.types import Claim
 from gift.transforms.verify.case import Case
 from gift.transforms.verify.free_text.reading import Checker, Reading
 from gift.transforms.verify.free_text.reported_speech import Judge
-from gift.transforms.verify.grounding import IMPLIED
+from gift.transforms.verify.mentioned import BEHAVIOURS, is_out_of_order, labels_shown
 from gift.transforms.wording import terms
 
-# These words are as often about something else: "a higher offer", "laughs it off", "music to their ears".
-_BEHAVIOURS = {*FaceLabel, SoundEvent.LAUGHTER, SoundEvent.APPLAUSE, VoiceLabel.LOUDER, VoiceLabel.QUIETER}
-_ALSO_IMPLIED: dict[str, set[str]] = IMPLIED | {
-    FaceLabel.LAUGHING: {FaceLabel.SMILING, SoundEvent.LAUGHTER},
-    FaceLabel.SMILING: {SoundEvent.LAUGHTER},
-}
 # A person, and the few words in which they are plainly the one who acts.
 _ACTING = re.compile(
     r"§(\d+)(?:'s|’s)? (?!(?:and|or|to|at|with|when|while|after|as|about|for|that|is|was|has)\b)"
     r"((?:(?:then|only|just|also|keeps|still|\w+ly) )?[\w']+(?: (?:their|to|away|toward)\b(?: \w+)?)?)"
 )
+_SPEAKING = re.compile(r"§(\d+) (?:then |\w+ly )?(?:says|said|asks|asked|tells|told|insists)\b(?! nothing)")
 _QUOTING = re.compile(
-    rf"§(\d+)(?:'s|’s)? (?:\w+ly )?(?:say|said|ask|tell|add|repl|answer|respond|insist|remark|word|line)\w*"
+    rf"§(\d+)(?:'s|’s)? (?:then |\w+ly )?(?:say|said|ask|tell|add|repl|answer|respond|insist|remark|word|line)\w*"
     rf"(?: §\d+)?(?: with| that)?,? (?:{terms.QUOTE.pattern})"
 )
 
@@ -52,12 +46,12 @@ def _faults(text: str, stated: Sequence[Claim], case: Case) -> Iterator[str]:
         return f"§{len(named) - 1}"
 
     masked = case.references.mask(text.replace("§", " "), lambda mention: token(mention.people))
-    for label in sorted(terms.labels_in(masked.text) & _BEHAVIOURS):
-        if not any(label in _labels_of(claim) for claim in stated):
+    for label in sorted(terms.labels_in(masked.text) & BEHAVIOURS):
+        if not any(label in labels_shown(claim) for claim in stated):
             yield f"no step shows {label!r}, as in: {text}"
     for match in _ACTING.finditer(terms.QUOTE.sub(" ", masked.text)):
-        for label in sorted(terms.labels_in(match[2]) & _BEHAVIOURS):
-            doers = {claim.person for claim in stated if label in _labels_of(claim)}
+        for label in sorted(terms.labels_in(match[2]) & BEHAVIOURS):
+            doers = {claim.person for claim in stated if label in labels_shown(claim)}
             if None not in doers and doers.isdisjoint(named[int(match[1])]):
                 yield f"the steps give {label!r} to someone else, as against: {text}"
     for match in _QUOTING.finditer(masked.text):
@@ -67,8 +61,9 @@ def _faults(text: str, stated: Sequence[Claim], case: Case) -> Iterator[str]:
         }
         if speakers.isdisjoint(named[int(match[1])]):
             yield f"the scene does not give “{quote}” to that person, as against: {text}"
-
-
-def _labels_of(claim: Claim) -> set[str]:
-    labels = {claim.label or ""} | terms.labels_in(claim.label or "")
-    return labels | {implied for label in labels for implied in _ALSO_IMPLIED.get(label, ())}
+    heard = {claim.person for claim in stated if claim.cue == Cue.LINE}
+    for match in _SPEAKING.finditer(masked.text):
+        if None not in heard and heard.isdisjoint(named[int(match[1])]):
+            yield f"no step has a line by that person, as against: {text}"
+    if is_out_of_order(masked.text, stated):
+        yield f"the steps have these in the other order, as against: {text}"

@@ -27,6 +27,8 @@ def judged_steps(case: Case, judge: Judge, threshold: float) -> list[Step]:
         else:
             read = reading.step(step.text)
             rests_on = step.evidence_ids or read.evidence_ids
+            if step.inferred and read.verdict == "supported":  # Its facts hold, which does not prove its reading.
+                read = replace(read, verdict="unverified")
             judged.append(replace(read, inferred=read.inferred or step.inferred, evidence_ids=rests_on))
     return judged
 

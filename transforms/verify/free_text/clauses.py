@@ -37,6 +37,7 @@ _OPENS_A_CLAUSE = (
 _BOUNDARY = re.compile(rf"(?:[,;:]? {_LEAD}(?P<word>{_WORDS}),?|[,;:]) (?={_OPENS_A_CLAUSE})")
 _OPENING = re.compile(rf"{_LEAD}(?P<word>after|once|before|while|as|when) ")
 _SEQUEL = re.compile(r"(?:then|next|later|afterwards?|(?:right |just )?after (?:that|this)|just after(?=,)),? ")
+_SEQUEL_AFTER_THE_SUBJECT = re.compile(rf"^({SUBJECT}) then ")
 _MEANWHILE = re.compile(r"(?:meanwhile|during this|at the same time),? ")
 _TURNED_ROUND: dict[Link, Link] = {"after": "then", "before": "after"}
 
@@ -53,6 +54,7 @@ def clauses_of(sentence: str) -> list[Clause]:
     text = re.sub(r"^(?:observed|inferred|yes|no)[:,] |[.!? ]+$", "", sentence)
     motive = _MOTIVE.search(text)
     text = text[: motive.start()] if motive else text
+    text = _SEQUEL_AFTER_THE_SUBJECT.sub(r"then \1 ", text)
     link: Link = "and"
     if opener := _SEQUEL.match(text) or _MEANWHILE.match(text):
         link, text = "then" if opener.re is _SEQUEL else "when", text[opener.end() :]

@@ -22,6 +22,7 @@ _SAME_WORD = 0.8  # Allows for a word that was misheard, or has another ending.
 _CONTRADICTED = 0.5
 _SURELY_ENTAILED = 0.9
 _NEGATION = re.compile(r"\b(?:not|no|never|nothing|nobody|cannot)\b|n't")
+_POINTS_BACK = re.compile(r"(?:it|this|that|these|those|them|him|her|one)\b\W*")  # As in "welcomes it".
 _TOPIC = re.compile(r"(?:about|how|what|where|when|why|who|whether|if|for|to)\b")
 # Where these are the reporter's and not the speaker's, they claim an order that is not checked here.
 _ORDER_WORDS = {"before", "after", "then", "until", "while", "first", "later", "earlier", "afterwards", "last", "again"}
@@ -62,6 +63,8 @@ class _Passage(NamedTuple):
 
 def lines_reported(report: Report, lines: Sequence[Evidence], judge: Judge, threshold: float) -> list[Evidence]:
     """For each speaker who says it, the passage that bears the report out best."""
+    if not report.is_quoted and _POINTS_BACK.fullmatch(report.words):
+        return []
     if exact := [line for line in lines if contains(line.quote or "", report.words)]:
         return exact
     wanted = [stem for word in plain_words(report.words) for stem in stems(word) - _REPORTING_WORDS]
