@@ -77,6 +77,7 @@ def test_its_wrong_answers_make_a_multiple_choice_form(build):
         proposal(question="How does P2 react after P2 says “It rained all week”?"),
         proposal(question="How does P1 take what P2 says about the weather?"),
         proposal(inferences=['P2 smiles before the words "It rained all week", so it is light.']),
+        proposal(inferences=['P2 follows up with "It rained all week", so they mind it.']),
         proposal(answer="The young woman takes it lightly."),
         proposal(observations=proposal()["observations"][:1], inferences=["It is only small talk."]),
         proposal(inferences=[]),

@@ -17,9 +17,12 @@ _ACTING = re.compile(
     r"((?:(?:then|only|just|also|keeps|still|\w+ly) )?[\w']+(?: (?:their|to|away|toward)\b(?: \w+)?)?)"
 )
 _SPEAKING = re.compile(r"§(\d+) (?:then |\w+ly )?(?:says|said|asks|asked|tells|told|insists)\b(?! nothing)")
+_SAYS = (
+    r"(?:say|said|ask|tell|add|repl|answer|respond|insist|remark|word|line|continu|conclud)\w*"
+    r"|(?:follow|go|come|open|counter|finish|end|clos|start|begin|cut)\w*(?: (?:up|on|back|in|it))*(?= with)"
+)
 _QUOTING = re.compile(
-    rf"§(\d+)(?:'s|’s)? (?:then |\w+ly )?(?:say|said|ask|tell|add|repl|answer|respond|insist|remark|word|line)\w*"
-    rf"(?: §\d+)?(?: with| that)?,? (?:{terms.QUOTE.pattern})"
+    rf"§(\d+)(?:'s|’s)? (?:then |\w+ly )?(?:{_SAYS})(?: §\d+)?(?: with| that)?,? (?:{terms.QUOTE.pattern})"
 )
 
 

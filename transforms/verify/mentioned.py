@@ -40,8 +40,9 @@ def is_out_of_order(text: str, stated: Sequence[Claim]) -> bool:
 
 
 def _latest(claim: Claim) -> float:
-    """A line comes when it starts. A look or a smile may be spoken of for as long as it lasts."""
-    return claim.start + _SLACK_SECONDS if claim.cue == Cue.LINE else claim.end - _SLACK_SECONDS
+    """A line or a gesture comes when it starts. A look or a smile may be spoken of for as long as it lasts."""
+    is_brief = claim.cue in (Cue.LINE, Cue.NOD, Cue.HEAD_SHAKE)
+    return claim.start + _SLACK_SECONDS if is_brief else claim.end - _SLACK_SECONDS
 
 
 def _mentioned(text: str, stated: Sequence[Claim]) -> list[Claim]:
