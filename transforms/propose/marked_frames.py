@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from gift.runtime.text import seconds
 from gift.schemas.types import Track
@@ -24,6 +23,8 @@ def marked_frames(clip: ClipView, cast: Cast, count: int) -> list[bytes]:
 
 
 def _marked(frame: bytes, time: float, tracks: Sequence[Track], cast: Cast) -> bytes:
+    from PIL import Image, ImageDraw
+
     picture = Image.open(io.BytesIO(frame)).convert("RGB")
     draw = ImageDraw.Draw(picture)
     draw.text((4, 2), seconds(time), "white", **_LETTERING)  # type: ignore[arg-type]

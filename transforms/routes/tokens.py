@@ -4,7 +4,6 @@ import io
 import math
 
 import msgspec
-from PIL import Image
 
 from gift.runtime.completions import Body, images_of, schema_of, text_of
 
@@ -22,5 +21,7 @@ def prompt_tokens(body: Body, image_tokens: int | None = None) -> int:
 
 
 def _tokens_of(image: bytes, model: str) -> int:
+    from PIL import Image
+
     base, a_tile = next((tariff for name, tariff in _TARIFFS.items() if name in model), _USUAL_TARIFF)
     return base + a_tile * math.prod(math.ceil(side / _TILE) for side in Image.open(io.BytesIO(image)).size)
