@@ -271,8 +271,8 @@ class Told(Struct, frozen=True):
 
     writer: str
     steps: list[Step] = []
-    wrong_answers: list[str] = []
     declined: str | None = None
+    doubt: str | None = None  # The error that the model found on rereading it.
 
 
 class Question(Struct, frozen=True, kw_only=True):
@@ -314,4 +314,3 @@ class Verified(Struct, frozen=True):
     kept: list[Record]
     rejected: list[Rejected]
     twin_keys: list[str | None]  # For each kept record.
-    wrong_answers: dict[str, list[str]] = {}  # By record id, where a model wrote some.

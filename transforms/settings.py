@@ -133,6 +133,7 @@ class ProposeSettings(Section, frozen=True):
     questions: Annotated[Count, about("The most questions to ask it for, of one clip.")] = 6
     images: Annotated[bool, about("Show it frames, with the people marked.")] = False
     frames: Annotated[Count, about("How many frames a clip.")] = 12
+    reread: Annotated[bool, about("In the second request, have it look for errors in the records that passed.")] = True
     max_tokens: Annotated[Count, about("Longest reply, in tokens. Reasoning counts.")] = 8000
     prompts: Annotated[str | None, about("A folder whose files replace the built-in prompts.")] = None
 

@@ -89,6 +89,7 @@ def test_a_build_waits_for_its_replies_and_then_explains_a_users_question(tmp_pa
         "answer": "They were kept in the dark.",
     }
     (out / "batch/output.jsonl").write_text(reply_line(request, {"records": [record]}))
-    assert build_in(tmp_path, settings=settings).batch == {"read": 1, "tokens": 700, "waiting": 0}
+    assert build_in(tmp_path, settings=settings).batch == {"read": 1, "tokens": 700, "waiting": 1}
+    assert [own["record"]["answer"] for own in scene_of(requests_in(out)[0]["body"])["reread"]] == [record["answer"]]
     explained = asked(out)["Why are they cross?"]
     assert explained.answer == record["answer"] and "Nobody told me about this" in explained.steps[0].text

@@ -24,10 +24,10 @@ def server():
 
 @pytest.fixture
 def build(server, tmp_path):
-    def built(*replies, images=False, sightings="confirmed", annotations=()):
+    def built(*replies, images=False, reread=True, sightings="confirmed", annotations=()):
         server.script += [(200, {}, completed(reply)) for reply in replies]
         settings = Settings(
-            propose=ProposeSettings(route="endpoint", model="m", images=images),
+            propose=ProposeSettings(route="endpoint", model="m", images=images, reread=reread),
             endpoint=EndpointSettings(url=server.url),
             verify=VerifySettings(sightings=sightings),
         )
@@ -48,7 +48,7 @@ def set_aside(dataset):
 
 
 def test_a_sound_proposal_is_kept_with_its_interpretation_marked(build, server):
-    dataset = build(sound_reply())
+    dataset = build(sound_reply(), reread=False)
     [record] = kept(dataset)
     *observed, inference = record.steps
     assert [(step.verdict, step.inferred) for step in observed] == [("supported", False)] * 2
@@ -58,9 +58,38 @@ def test_a_sound_proposal_is_kept_with_its_interpretation_marked(build, server):
     assert {own.provenance.asked_by for own in dataset.records()} == {"model", "rules"}
 
 
-def test_its_wrong_answers_make_a_multiple_choice_form(build):
-    [form] = [own for own in build(sound_reply()).records("joint") if own.task == "attitude" and own.options]
-    assert set(form.options) == {proposal()["answer"], *proposal()["wrong_answers"]}
+def who_pair(**changes):
+    return [
+        proposal(question="Who takes a complaint lightly?", answer="P2"),
+        proposal(question="Who is fed up with the weather?", answer="P1", topic="intent") | changes,
+    ]
+
+
+def choice_forms(dataset):
+    return [own for own in dataset.records("joint") if own.provenance.asked_by == "model" and own.options]
+
+
+def test_who_questions_of_two_people_become_each_others_options(build):
+    one, other = choice_forms(build({"records": [*who_pair(), proposal()]}))
+    assert one.options == other.options and {one.answer_index, other.answer_index} == {0, 1}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"answer": "P2"}, {"question": "Who complains to P2?"}, {"inferences": ["P1 nods, so they mind it."]}],
+    ids=["the same person", "it names someone", "it fails a check"],
+)
+def test_a_who_question_without_a_sound_twin_stays_open(build, changes):
+    dataset = build({"records": who_pair(**changes)})
+    assert kept(dataset) and not choice_forms(dataset)
+
+
+def test_a_record_in_which_the_model_then_finds_an_error_is_set_aside(build, server):
+    doubt = NOTHING | {"doubts": [{"number": 2, "error": "P1 does not mind."}, {"number": 9, "error": "None such."}]}
+    dataset = build({"records": who_pair()}, doubt)
+    [rejected] = set_aside(dataset)
+    assert [own.task for own in kept(dataset)] == ["attitude"] and "P1 does not mind." in rejected.detail
+    assert not choice_forms(dataset) and len(server.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -81,6 +110,7 @@ def test_its_wrong_answers_make_a_multiple_choice_form(build):
         proposal(answer="The young woman takes it lightly."),
         proposal(observations=proposal()["observations"][:1], inferences=["It is only small talk."]),
         proposal(inferences=[]),
+        proposal(question="Who is amused?", answer="P1", observations=proposal()["observations"][1:]),
     ],
 )
 def test_a_fault_is_set_aside_after_one_repair(build, server, spoiled):
@@ -125,7 +155,7 @@ def test_a_reply_that_is_no_json_leaves_the_rules_records(build):
 
 def test_a_rerun_pays_for_nothing(build, server):
     first = build(sound_reply()).manifest.checksum
-    assert build().manifest.checksum == first and len(server.requests) == 1
+    assert build().manifest.checksum == first and len(server.requests) == 2
 
 
 def imported(dataset):

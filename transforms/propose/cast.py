@@ -29,6 +29,9 @@ class Cast:
         """For an id that is nobody's, words that the verifier refuses."""
         return self._references.of(self.person(name)) or f"person {name.removeprefix('P')}"
 
+    def is_named_in(self, text: str) -> bool:
+        return any(match[0].startswith("P") for match in _ID_OR_QUOTE.finditer(text))
+
     def rendered(self, text: str) -> str:
         """Whatever is in quotes was spoken, and stays."""
 

@@ -23,6 +23,7 @@ class Means(NamedTuple):
     fault_of: Callable[[Question], str | None]
     writer: str
     looks_again: bool
+    rereads: bool
 
 
 class Exchange:
@@ -31,6 +32,7 @@ class Exchange:
         self._is_provisional = False
         self._set_aside: list[Question] = []
         self._reasons: dict[int, str] = {}  # Why a given question cannot be answered, by its number.
+        self._doubts: list[tuple[Proposed, str]] = []
 
     def run(self, asked: Sequence[Question]) -> Asked:
         """The rules' questions with the model's. Those that fail stay in, for the verifier to set aside."""
@@ -39,10 +41,13 @@ class Exchange:
         hoped = [seen for proposed in proposals for seen in proposed.sightings] if self._means.looks_again else []
         faults = [(proposed, self._means.fault_of(self._draft(proposed, hoped))) for proposed in proposals]
         faulty = [(proposed, fault) for proposed, fault in faults if fault]
+        passed = [proposed for proposed, fault in faults if not fault] if self._means.rereads else []
         confirmed: list[Sighting] = []
-        if faulty or hoped:
+        if faulty or passed or hoped:
             sightings = list(dict.fromkeys(hoped))
-            second = self._reply(self._means.requests.second(faulty, sightings))
+            second = self._reply(self._means.requests.second(faulty, passed, sightings))
+            errors = {doubt.number: doubt.error for doubt in second.doubts}
+            self._doubts = [(proposed, errors[at]) for at, proposed in enumerate(passed, 1) if at in errors]
             seen_again = {(look.number, look.person) for look in second.looks}
             confirmed = [seen for at, seen in enumerate(sightings, 1) if (at, seen.person) in seen_again]
             repaired = self._within_the_task(second.records)[: len(faulty)]
@@ -80,7 +85,8 @@ class Exchange:
         return dict(enumerate(self._wanted.given, 1)).get(proposed.given or 0)
 
     def _draft(self, proposed: Proposed, confirmed: Collection[Sighting]) -> Question:
-        return self._means.drafting.question(proposed, self._given(proposed), confirmed)
+        doubt = next((error or "an error" for doubted, error in self._doubts if doubted == proposed), None)
+        return self._means.drafting.question(proposed, self._given(proposed), confirmed, doubt)
 
     def _merged(
         self, asked: Sequence[Question], proposals: Sequence[Proposed], confirmed: Collection[Sighting]

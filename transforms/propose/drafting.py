@@ -16,12 +16,14 @@ from gift.transforms.elements import Ground, Question, Told
 from gift.transforms.generate.narration import Narration, in_telling_order
 from gift.transforms.propose.cast import Cast
 from gift.transforms.propose.events import SAYS, event_name
-from gift.transforms.propose.replies import WRONG_ANSWERS, Observation, Proposed, Sighting
+from gift.transforms.propose.replies import Observation, Proposed, Sighting
+from gift.transforms.questions.clip_twins import IN_ITS_CLIP
 from gift.transforms.questions.facts import Facts
 from gift.transforms.wording import terms
 from gift.transforms.wording.acts import predicates
 from gift.transforms.wording.statements import between, sentence
 
+_INCOMPLETE = "the model left out its question, its answer or its inference"
 _TIME_SLACK = 0.3  # Seconds.
 # What the scene can rule out, although no event of the clip has that name.
 _DENIABLE: dict[str, tuple[Modality, str, str | None]] = {
@@ -36,7 +38,9 @@ class Drafting:
     def __init__(self, facts: Facts, cast: Cast, events: Mapping[str, Ground], writer: str) -> None:
         self._facts, self._cast, self._events, self._writer = facts, cast, events, writer
 
-    def question(self, proposed: Proposed, given: Question | None, confirmed: Collection[Sighting] = ()) -> Question:
+    def question(
+        self, proposed: Proposed, given: Question | None, confirmed: Collection[Sighting], doubt: str | None
+    ) -> Question:
         steps = self._observed(proposed) + [self._sighted(seen, seen in confirmed) for seen in proposed.sightings]
         cited = list(dict.fromkeys(name for step in steps for name in step.evidence_ids))
         inferences = [self._cast.rendered(text) for text in proposed.inferences if plain_words(text)]
@@ -46,7 +50,7 @@ class Drafting:
         if given and given.annotation:
             answer = given.annotation.answer or answer
             labels = [name for name in given.evidence_ids if self._facts.by_id[name].cue == Cue.SARCASM]
-            told = Told(self._writer, steps, declined=None if answer else "the model gave no answer")
+            told = Told(self._writer, steps, None if answer else "the model gave no answer", doubt)
             return replace(given, answer=answer, evidence_ids=[*labels, *cited], grounds=[], told=told)
         is_whole = bool(answer and inferences and plain_words(proposed.question))
         return Question(
@@ -57,13 +61,13 @@ class Drafting:
             evidence_ids=cited,
             answer=answer,
             target=Span(min(c.start for c in claims), max(c.end for c in claims)) if claims else None,
-            told=Told(
-                self._writer,
-                steps,
-                self._wrong_answers(proposed, answer or ""),
-                None if is_whole else "the model left out its question, its answer or its inference",
-            ),
+            twin_key=IN_ITS_CLIP if self._asks_who(proposed) else None,
+            told=Told(self._writer, steps, None if is_whole else _INCOMPLETE, doubt),
         )
+
+    def _asks_who(self, proposed: Proposed) -> bool:
+        """If it names someone, a reader could rule them out."""
+        return proposed.answer.rstrip(".") in self._cast.people and not self._cast.is_named_in(proposed.question)
 
     def _observed(self, proposed: Proposed) -> list[Step]:
         found = {observation: self._event_for(observation) for observation in proposed.observations}
@@ -137,11 +141,3 @@ class Drafting:
         in_view = [item.id for item in self._facts.staging.presences.get(person, []) if item.overlap(claim) >= 0]
         text = sentence(f"{between(claim)}, {self._cast.reference(seen.person)} {action[:1].lower()}{action[1:]}")
         return Step(text, in_view, "unverified", False, [claim], seen_by=self._writer if is_confirmed else None)
-
-    def _wrong_answers(self, proposed: Proposed, answer: str) -> list[str]:
-        """All of them or none: each must be as fit to stand in a record as the right one."""
-        wrong = [sentence(self._cast.rendered(text)) for text in proposed.wrong_answers if plain_words(text)]
-        distinct = {" ".join(plain_words(text)) for text in (answer, *wrong)}
-        masked = [self._facts.references.mask(text) for text in wrong]
-        is_unfit = any(text.stranger or terms.PERSONAL.search(terms.unquoted(text.text)) for text in masked)
-        return wrong if len(wrong) == WRONG_ANSWERS == len(distinct) - 1 and not is_unfit else []

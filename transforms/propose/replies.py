@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 from gift.runtime.completions import Body, Completion, strict_schema
 
 Topic = Literal["intent", "sincerity", "sarcasm", "attitude", "relationship", "perspectives"]
-WRONG_ANSWERS = 3
 
 
 def _hint(**keywords: object) -> Meta:
@@ -45,7 +44,6 @@ class Proposed(Struct, frozen=True, kw_only=True):
     sightings: Annotated[list[Sighting], _hint(maxItems=2)] = []
     inferences: Annotated[list[str], _hint(minItems=1, maxItems=2)]
     answer: str
-    wrong_answers: Annotated[list[str], _hint(maxItems=WRONG_ANSWERS)] = []
 
 
 class Unanswerable(Struct, frozen=True):
@@ -58,19 +56,26 @@ class Look(Struct, frozen=True):
     person: str | None = None
 
 
+class Doubt(Struct, frozen=True):
+    number: int
+    error: str
+
+
 class Reply(Struct, frozen=True):
     records: list[Proposed]
     unanswerable: list[Unanswerable] = []
     looks: list[Look] = []
+    doubts: list[Doubt] = []
 
 
 class _Loose(Struct):
     records: list[msgspec.Raw]
     unanswerable: list[Unanswerable] = []
     looks: list[Look] = []
+    doubts: list[Doubt] = []
 
 
-def reply_schema(*, most_records: int, sees: bool, has_given: bool, has_looks: bool) -> Body:
+def reply_schema(*, most_records: int, sees: bool, has_given: bool, has_looks: bool, has_doubts: bool) -> Body:
     """Without the parts that this request has no use for."""
     schema = strict_schema(Reply)
     schema["properties"]["records"]["maxItems"] = most_records
@@ -80,6 +85,7 @@ def reply_schema(*, most_records: int, sees: bool, has_given: bool, has_looks: b
         (has_given, proposed, "given", None),
         (has_given, schema, "unanswerable", "Unanswerable"),
         (has_looks, schema, "looks", "Look"),
+        (has_doubts, schema, "doubts", "Doubt"),
     ]
     for is_needed, owner, field, definition in optional:
         if not is_needed:
@@ -103,4 +109,4 @@ def read_reply(completion: Completion) -> tuple[Reply, list[str]]:
             records.append(msgspec.json.decode(raw, type=Proposed))
         except msgspec.DecodeError as error:
             faults.append(f"record {number} of the reply does not fit its schema: {error}")
-    return Reply(records, loose.unanswerable, loose.looks), faults
+    return Reply(records, loose.unanswerable, loose.looks, loose.doubts), faults

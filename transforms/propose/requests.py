@@ -1,8 +1,10 @@
-"""The two requests about a clip: one for proposals, and one for repairs and a second look."""
+"""The two requests about a clip: one for proposals, and one for repairs, a rereading and a second look."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from gift.runtime.completions import Body, as_data, json_request
 from gift.schemas.types import Timed
@@ -63,26 +65,37 @@ class Requests:
         task = _without_nulls(write=count, topics=list(topics) if count else None, given=self._given())
         return self._body(task, most_records=count + len(given))
 
-    def second(self, faulty: Sequence[tuple[Proposed, str]], sightings: Sequence[Sighting]) -> Body:
-        """Who was seen is withheld, so that the look can fail."""
+    def second(
+        self, faulty: Sequence[tuple[Proposed, str]], passed: Sequence[Proposed], sightings: Sequence[Sighting]
+    ) -> Body:
+        """Sightings go without their person, so that the look can fail."""
+        rereads = [{"number": at, "record": replace(own, sightings=[])} for at, own in enumerate(passed, 1)]
         repairs = [{"record": proposed, "fault": fault} for proposed, fault in faulty]
         looks = [
             {"number": number, "start": seen.start, "end": seen.end, "action": f"someone {seen.action}"}
             for number, seen in enumerate(sightings, 1)
         ]
-        task = _without_nulls(given=self._given(), repair=repairs or None, look_again=looks or None)
-        return self._body(task, most_records=len(faulty), has_looks=bool(looks), is_second=True)
+        task = _without_nulls(
+            given=self._given(), repair=repairs or None, reread=rereads or None, look_again=looks or None
+        )
+        return self._body(task, most_records=len(faulty), is_second=True)
 
     def _given(self) -> list[dict[str, object]] | None:
         given = [question.annotation for question in self._wanted.given if question.annotation]
         return [{"number": at, "question": q.question, "answer": q.answer} for at, q in enumerate(given, 1)] or None
 
-    def _body(self, task: Body, *, most_records: int, has_looks: bool = False, is_second: bool = False) -> Body:
+    def _body(self, task: Body, *, most_records: int, is_second: bool = False) -> Body:
         settings, prompts, effort = self._prompting
         sees, has_given = bool(self._frames), bool(self._wanted.given)
         parts = {"propose": True, "frames": sees, "explain": has_given, "repair": is_second}
         instructions = "\n\n".join(prompts[name].strip() for name, is_needed in parts.items() if is_needed)
-        schema = reply_schema(most_records=max(1, most_records), sees=sees, has_given=has_given, has_looks=has_looks)
+        schema = reply_schema(
+            most_records=max(1, most_records),
+            sees=sees,
+            has_given=has_given,
+            has_looks="look_again" in task,
+            has_doubts="reread" in task,
+        )
         options = {"max_completion_tokens": settings.max_tokens, "reasoning_effort": effort}
         data = as_data(self._scene | task)
         return json_request(settings.model or "", instructions, data, schema, "records", self._frames, **options)

@@ -25,6 +25,7 @@ from gift.transforms.propose.given import given_questions
 from gift.transforms.propose.marked_frames import marked_frames
 from gift.transforms.propose.replies import Topic
 from gift.transforms.propose.requests import Prompting, Requests, Wanted, proposer_prompts, scene_data
+from gift.transforms.propose.twins import with_twin_keys
 from gift.transforms.questions.facts import Facts, facts_of
 from gift.transforms.routes.endpoint import EndpointRoute
 from gift.transforms.routes.files import FileRoute
@@ -115,8 +116,11 @@ class Propose(Stage):
             functools.partial(self._fault_of, clip, models.judge),
             writer,
             looks_again=self.settings.images and self._verify.sightings != "none",
+            rereads=self.settings.reread,
         )
-        return Exchange(means, wanted).run(clip.questions)
+        asked = Exchange(means, wanted).run(clip.questions)
+        questions = with_twin_keys(asked.questions, lambda question: not means.fault_of(question), facts.clip_id)
+        return Asked(questions, asked.is_provisional)
 
     def expected_tokens(self, clip: ClipView) -> tuple[float, float]:
         """In and out, for both requests."""

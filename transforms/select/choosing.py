@@ -11,13 +11,6 @@ from gift.schemas.reasons import Reason
 from gift.schemas.types import FrameRef
 
 
-class WrittenOptions(Struct, frozen=True, array_like=True):
-    """A model's options. `credits` is what each blind predictor would earn on them."""
-
-    options: list[str]
-    credits: list[float]
-
-
 class Candidate(Struct, frozen=True, array_like=True):
     """As little of a record as choosing needs."""
 
@@ -27,7 +20,6 @@ class Candidate(Struct, frozen=True, array_like=True):
     label: str | None
     answer: str | None
     frames: int
-    written_options: WrittenOptions | None = None
 
 
 class Choice(Struct, frozen=True, omit_defaults=True):

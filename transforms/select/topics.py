@@ -12,7 +12,6 @@ from gift.transforms.select.choosing import Candidate, Chosen
 from gift.transforms.select.composites import compose
 from gift.transforms.select.label_caps import cap_labels, rebalance
 from gift.transforms.select.twins import group_twins, pair_twins
-from gift.transforms.select.written_options import even_out, written_options
 from gift.transforms.settings import SelectSettings
 
 _BUCKET_SIZE = 2000
@@ -24,7 +23,6 @@ class Contest(enum.StrEnum):
     CLIP_TWINS = "clip twins"
     LABEL_CAP = "label cap"
     BLIND = "blind"
-    WRITTEN_OPTIONS = "written options"
 
 
 class Entrant(NamedTuple):
@@ -37,15 +35,12 @@ def entrants(
 ) -> Iterator[tuple[str, Entrant]]:
     """By topic. No topic spans two splits."""
     for record, twin_key in zip(verified.kept, verified.twin_keys, strict=True):
-        written = None
         if record.task == Task.DESCRIPTIVE:
             if not _frame_count(record):
                 continue
             contest, subject = Contest.COMPOSITE, ""
         elif record.id in withdrawn:
             continue
-        elif wrong_answers := verified.wrong_answers.get(record.id):
-            contest, subject, written = Contest.WRITTEN_OPTIONS, "", written_options(record, wrong_answers)
         elif twin_key:
             contest = Contest.CLIP_TWINS if twin_key.startswith(ref.clip_id) else Contest.TWINS
             subject = twin_key
@@ -55,8 +50,7 @@ def entrants(
             contest, subject = Contest.LABEL_CAP, record.task
         else:
             continue
-        frames = _frame_count(record)
-        candidate = Candidate(record.id, ref.clip_id, ref.source_id, record.label, record.answer, frames, written)
+        candidate = Candidate(record.id, ref.clip_id, ref.source_id, record.label, record.answer, _frame_count(record))
         yield f"{contest} {ref.split} {subject}", Entrant(contest, candidate)
 
 
@@ -81,8 +75,6 @@ def choose(bucket: tuple[str, Iterable[Entrant]], settings: SelectSettings) -> C
             return pair_twins(candidates, settings.max_options)
         case Contest.CLIP_TWINS:
             return group_twins(candidates, settings.max_options)
-        case Contest.WRITTEN_OPTIONS:
-            return even_out(candidates)
         case Contest.BLIND:
             return rebalance(candidates, settings.max_answer_share)
         case Contest.LABEL_CAP:

@@ -23,6 +23,7 @@ class Case:
     transcript: str
     given: list[str]
     sightings: str = "confirmed"
+    doubt: str | None = None
 
     @property
     def is_proposed(self) -> bool:
@@ -58,7 +59,9 @@ class Case:
 def case_of(record: Record, question: Question, clip: ClipView, sightings: str) -> Case:
     transcript = " ".join(word.text for word in clip.transcript.words)
     given = _texts_of(question.annotation) if question.annotation else []
-    return Case(record, clip.ref, clip.perceived, transcript, given, sightings)
+    return Case(
+        record, clip.ref, clip.perceived, transcript, given, sightings, question.told.doubt if question.told else None
+    )
 
 
 def _texts_of(annotation: Annotation) -> list[str]:

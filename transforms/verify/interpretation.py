@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from gift.runtime.text import plain_words
 from gift.schemas.cues import Cue
 from gift.schemas.types import Claim
 from gift.transforms.verify.case import Case
@@ -30,6 +31,8 @@ def claims(case: Case, judge: Judge, threshold: float) -> str | None:
     steps = case.record.steps or []
     if contradicted := next((step for step in steps if step.verdict == "contradicted"), None):
         return f"the scene contradicts: {contradicted.text}"
+    if case.doubt:
+        return f"the model, rereading it, finds: {case.doubt}"
     reading = Reading(Checker(case.scene, case.clip, case.references, judge, threshold))
     answer = case.without_given(case.record.answer or "")
     if case.question.strip() and reading.false_premise(case.question):
@@ -37,6 +40,9 @@ def claims(case: Case, judge: Judge, threshold: float) -> str | None:
     if any(reading.step(part).verdict == "contradicted" for part in terms.sentences_of(answer)):
         return "the scene contradicts the short answer"
     stated = [claim for step in steps if not step.inferred for claim in step.claims]
+    named = case.references.mask(answer, lambda mention: "")
+    if named.mentions and not plain_words(named.text) and named.people.isdisjoint(claim.person for claim in stated):
+        return "no step is about the person who is the answer"
     own = [case.question, answer, *(step.text for step in steps if step.inferred)]
     return next((fault for text in own for fault in _faults(text, stated, case)), None)
 

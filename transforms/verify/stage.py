@@ -53,7 +53,7 @@ class Verify(Stage):
 
     def run(self, clip: ClipView, models: Judge) -> Verified:
         written = clip.result("generate", Written)
-        result = Verified([], [], [], {})
+        result = Verified([], [], [])
         for question, draft, declined in zip(clip.questions, written.records, written.declined, strict=True):
             if declined:
                 is_unanswered = question.annotation and question.annotation.question and not question.answer
@@ -68,6 +68,4 @@ class Verify(Stage):
             else:
                 result.kept.append(record)
                 result.twin_keys.append(question.twin_key)
-                if question.told and question.told.wrong_answers:
-                    result.wrong_answers[record.id] = question.told.wrong_answers
         return result
