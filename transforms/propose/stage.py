@@ -39,9 +39,9 @@ from gift.transforms.verify.stage import lazy_judge
 
 _LINES_A_QUESTION = 1.5  # A clip of few words holds few questions.
 # For a dry run, from the replies on the tuning scenes.
-_TOKENS_A_RECORD = 380
-_SHARE_REPAIRED = 0.15
-_SHARE_ASKED_AGAIN, _SHARE_ASKED_AGAIN_WITH_FRAMES = 0.5, 0.9
+_TOKENS_A_RECORD = 260
+_SECOND_REPLY_OVER_FIRST = 0.07
+_SHARE_OF_CLIPS_REPAIRED = 0.2
 
 
 class _Models(NamedTuple):
@@ -129,9 +129,10 @@ class Propose(Stage):
         if not (records := wanted.new + len(wanted.given)):
             return 0, 0
         first = prompt_tokens(self._requests(clip, facts, wanted).first(), self._endpoint.image_tokens)
-        again = _SHARE_ASKED_AGAIN_WITH_FRAMES if self.settings.images else _SHARE_ASKED_AGAIN
-        repaired = _SHARE_REPAIRED * records * _TOKENS_A_RECORD
-        return (1 + again) * first + repaired, records * _TOKENS_A_RECORD + repaired
+        again = 1 if self.settings.reread or self.settings.images else _SHARE_OF_CLIPS_REPAIRED
+        reply = records * _TOKENS_A_RECORD
+        sent_back = reply if self.settings.reread else 0
+        return (1 + again) * first + sent_back, (1 + _SECOND_REPLY_OVER_FIRST) * reply
 
     def _route(self) -> Route:
         if self.settings.route == "endpoint":
