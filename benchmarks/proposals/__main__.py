@@ -8,6 +8,7 @@ import click
 import msgspec
 from transformers import AutoTokenizer
 
+from benchmarks.proposals.other_ways import WAYS
 from benchmarks.records import scenes
 from benchmarks.records.judgements import Judgement, read_judgements
 from benchmarks.records.packets import write_packets
@@ -16,7 +17,7 @@ from gift import Dataset
 from gift.runtime.hashing import fraction
 from gift.runtime.statistics import proportion
 from gift.schemas.tasks import Task
-from gift.schemas.types import Record, Rejected
+from gift.schemas.types import Record
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -28,8 +29,10 @@ def proposals(dataset: Dataset) -> list[Record]:
     return sorted((record for record in own if not record.options), key=lambda record: fraction("judged", record.id))
 
 
-def _row(name: str, records: list[Record], judgements: dict[str, Judgement]) -> dict[str, object]:
-    judged = [(not isinstance(record, Rejected), judgements[record.id]) for record in records]
+def _row(
+    name: str, records: list[Record], judgements: dict[str, Judgement], way: str = "as built"
+) -> dict[str, object]:
+    judged = [(WAYS[way](record), judgements[record.id]) for record in records]
     kept = [judgement for is_kept, judgement in judged if is_kept]
 
     def share(flags: list[bool]) -> str:
@@ -70,6 +73,7 @@ def score(dataset: str, judgements: Path, planted: str | None) -> None:
     records = proposals(built)
     rows = [_row(side, [own for own in records if sides[own.clip_id] == side], judged) for side in scenes.SIDES]
     print_table([*rows, _row("all", records, judged)])
+    print_table([_row(f"all: {way}", records, judged, way) for way in WAYS])
     print(Counter(getattr(record, "reason", "kept") for record in records))
     if planted:
         fates = Counter(getattr(record, "reason", "kept") for record in proposals(Dataset(planted)))
