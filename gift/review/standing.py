@@ -59,10 +59,6 @@ class Standing:
             self._house(decided.decisions, record_id)
             if choice_row and choice_row.twin_group:
                 self._leaving[choice_row.twin_group].add(record_id)
-            elif choice_row:  # A model's own options.
-                detail = "a person rejected or rewrote it"
-                self._update(choice_row, rejected(as_generated(choice_row), Reason.TWIN_WITHDRAWN, detail))
-            if choice_row:
                 self._house([decided.on_choice], choice_row.id)
             self._update(row, reviewed_open_form(replace(as_generated(row), twin_group=None), decided))
             return

@@ -33,8 +33,7 @@ def _count(row: Clip | Record, counts: defaultdict[str, Counter[str]]) -> None:
         if row.label and row.kind == "traits":
             counts["labels"][f"{row.task}: {row.label}"] += 1
         if row.options:
-            otherwise = "imported" if row.provenance.question_origin else "a model's"
-            counts["multiple choice"]["twins" if row.twin_group else otherwise] += 1
+            counts["multiple choice"]["twins" if row.twin_group else "imported"] += 1
         if row.review:
             counts["reviewed"][row.review.verdict] += 1
         if origin := row.provenance.question_origin:
