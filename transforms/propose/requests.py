@@ -55,7 +55,7 @@ def scene_data(facts: Facts, cast: Cast, events: Mapping[str, Ground]) -> dict[s
 
 
 class Requests:
-    """Both begin alike, so a server that caches prompts reads the instructions and the scene once."""
+    """Each holds the whole scene and its frames."""
 
     def __init__(self, prompting: Prompting, scene: dict[str, object], frames: Sequence[bytes], wanted: Wanted) -> None:
         self._prompting, self._scene, self._frames, self._wanted = prompting, scene, frames, wanted

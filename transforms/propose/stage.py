@@ -109,9 +109,10 @@ class Propose(Stage):
             counters.count(self.name, "tokens", spent)
             return completion
 
+        cast, events = Cast(facts), events_of(facts)
         means = Means(
-            self._requests(clip, facts, wanted),
-            Drafting(facts, Cast(facts), events_of(facts), writer),
+            self._requests(clip, cast, scene_data(facts, cast, events), wanted),
+            Drafting(facts, cast, events, writer),
             ask,
             functools.partial(self._fault_of, clip, models.judge),
             writer,
@@ -128,7 +129,9 @@ class Propose(Stage):
         wanted = self._wanted(clip, facts)
         if not (records := wanted.new + len(wanted.given)):
             return 0, 0
-        first = prompt_tokens(self._requests(clip, facts, wanted).first(), self._endpoint.image_tokens)
+        cast = Cast(facts)
+        requests = self._requests(clip, cast, scene_data(facts, cast, events_of(facts)), wanted)
+        first = prompt_tokens(requests.first(), self._endpoint.image_tokens)
         again = 1 if self.settings.reread or self.settings.images else _SHARE_OF_CLIPS_REPAIRED
         reply = records * _TOKENS_A_RECORD
         sent_back = reply if self.settings.reread else 0
@@ -149,10 +152,9 @@ class Propose(Stage):
         new = min(self.settings.questions, math.ceil(len(lines) / _LINES_A_QUESTION)) if is_conversation else 0
         return Wanted(new, self._topics, given_questions(clip.questions, facts))
 
-    def _requests(self, clip: ClipView, facts: Facts, wanted: Wanted) -> Requests:
-        cast = Cast(facts)
+    def _requests(self, clip: ClipView, cast: Cast, scene: dict[str, object], wanted: Wanted) -> Requests:
         frames = marked_frames(clip, cast, self.settings.frames) if self.settings.images else []
-        return Requests(self._prompting, scene_data(facts, cast, events_of(facts)), frames, wanted)
+        return Requests(self._prompting, scene, frames, wanted)
 
     def _fault_of(self, clip: ClipView, judge: Judge, question: Question) -> str | None:
         assert question.told

@@ -35,8 +35,10 @@ def verify_record(case: Case, judge: Judge, threshold: float) -> Record:
     record = _with_verdicts(case, judge, threshold)
     case = dataclasses.replace(case, record=record)
     passed = [Check(Reason.SCHEMA, True)]
-    rules = RULES | {Reason.CLAIMS: functools.partial(interpretation.claims, judge=judge, threshold=threshold)}
-    for reason, rule in (rules if case.is_proposed else RULES).items():
+    rules = RULES
+    if case.is_proposed:
+        rules = RULES | {Reason.CLAIMS: functools.partial(interpretation.claims, judge=judge, threshold=threshold)}
+    for reason, rule in rules.items():
         if fault := rule(case):
             return rejected(replace(record, checks=[*passed, Check(reason, False)]), reason, fault)
         passed.append(Check(reason, True))

@@ -12,7 +12,6 @@ from gift.transforms.wording import terms
 from gift.transforms.wording.acts import predicates
 from gift.transforms.wording.references import identity
 
-UNCONFIRMED = "no second look confirms"
 _ROUNDING_SECONDS = 0.06  # Times are written to a tenth of a second.
 _ANSWERING_WORDS = terms.stems(
     "yes both only partly first then back words face shown speaker look appear comes says while same goes someone else"
@@ -97,7 +96,7 @@ def support(case: Case) -> str | None:
         if is_sighting(step) and case.sightings == "none":
             return f"no perceiver saw this: {step.text}"
         if is_sighting(step) and case.sightings == "confirmed" and not step.seen_by:
-            return f"{UNCONFIRMED}: {step.text}"
+            return f"no second look confirms: {step.text}"
         if step.verdict != "supported" and not (step.inferred or is_sighting(step)):
             return f"the scene does not bear out: {step.text}"
     needs_grounds = any(step.inferred for step in own) or not case.given
