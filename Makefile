@@ -4,7 +4,12 @@ RUN ?= runs/vegas
 PRESET ?= tiny
 MODEL ?= HuggingFaceTB/SmolLM2-1.7B-Instruct
 BIN := .venv/bin
+CORE := .venv/.core
 READY := .venv/.ready
+# A build or a training run gets the cloud extras that its arguments call for, and no others.
+GIVEN := $(value VIDEOS) $(value QUESTIONS) $(value OUT) $(value RUNNER) $(value ARGS)
+NEEDED := $(CORE) $(if $(findstring s3://,$(GIVEN)),.venv/.extra-aws)
+NEEDED += $(if $(findstring gs://,$(GIVEN))$(findstring dataflow,$(GIVEN)),.venv/.extra-gcp)
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES MODEL
 
@@ -13,20 +18,28 @@ export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES MODEL
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
 
-$(READY): requirements.txt pyproject.toml setup.py
+$(CORE): requirements.txt pyproject.toml setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gift needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --system-certs --python $(BIN)/python --constraint requirements.txt --editable '.[dev,aws,gcp]'
+	@./install.sh --editable .
 	touch $@
 
-dataset: $(READY) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=flink|dataflow] [ARGS=...]
+.venv/.extra-%: $(CORE)
+	@./install.sh --editable '.[$*]'
+	touch $@
+
+$(READY): $(CORE)
+	@./install.sh --compile-bytecode --editable '.[dev,aws,gcp]'
+	touch $@
+
+dataset: $(NEEDED) ## Build a dataset: [VIDEOS=path] [OUT=dir] [QUESTIONS=file] [RUNNER=flink|dataflow] [ARGS=...]
 	@$(BIN)/gift build "$${VIDEOS:-demo:}" --out "$$OUT" $${QUESTIONS:+--questions "$$QUESTIONS"} $${RUNNER:+--runner "$$RUNNER"} $(ARGS)
 
 dataset-llama: $(READY) ## The same, with a small model proposing through llama.cpp's server: [MODEL=file.gguf]
 	@$(BIN)/python -m examples.llama_server "$$MODEL" "$${VIDEOS:-demo:}" --out "$$OUT" $${QUESTIONS:+--questions "$$QUESTIONS"} $(ARGS)
 
-train: $(READY) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [PRESET=tiny|base|paper] [PROCESSES=n] [ARGS=...]
+train: $(NEEDED) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] [PRESET=tiny|base|paper] [PROCESSES=n] [ARGS=...]
 	@case "$$OUT" in *://*) ;; *) test -e "$$OUT/manifest.json" || $(MAKE) dataset ARGS= ;; esac
 	@$(BIN)/python $${PROCESSES:+-m torch.distributed.run --standalone --nproc-per-node "$$PROCESSES"} -m gift \
 		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
@@ -53,8 +66,8 @@ lint: $(READY) ## Run ruff, mypy and the import-direction check
 
 check: lint test ## All that CI runs
 
-bench: $(READY) ## Time gift beside a plain script and Data-Juicer; needs the real test data, and half an hour
-	$(BIN)/uv pip install --quiet --compile-bytecode --system-certs --python $(BIN)/python --constraint requirements.txt openai-whisper
+bench: $(READY) ## Time gift beside release 4b6b8fe, a plain script and Data-Juicer; needs the real test data, and half an hour
+	@./install.sh --compile-bytecode openai-whisper
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 heads: $(READY) ## Fit the built-in face, voice and word heads again

@@ -9,8 +9,8 @@ from gift.runtime.ffmpeg import program
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
-from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.scheduler import run_stage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
 from tests.shared_data import MEDIA

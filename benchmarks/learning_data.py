@@ -4,6 +4,7 @@ import io
 import random
 from collections import defaultdict
 
+import numpy as np
 import soundfile
 from PIL import Image
 
@@ -41,7 +42,7 @@ class _Composer:
         media = "video" if len(frames) > 1 else "image" if frames else "audio"
         for frame in frames:
             if frame not in self._vectors:
-                self._vectors[frame] = embed_frames(self._tower, [[frame]])[0][0].tolist()
+                self._vectors[frame] = embed_frames(self._tower, [[frame]], [np.eye(1)])[0][0].tolist()
         clip = Clip(
             0,
             8,

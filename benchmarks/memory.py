@@ -1,43 +1,38 @@
-"""Peak memory of a build on a 6-minute and a 60-minute video: `python -m benchmarks.memory [GIFT BUILD OPTIONS]`."""
+"""Peak memory of a build, and of one ten times as large: `python -m benchmarks.memory clips|minutes [OPTIONS]`."""
 
 import shutil
-import subprocess
 import sys
-import time
-
-import psutil
+from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks import footage
-from benchmarks.shared import print_table, scratch
+from benchmarks.shared import measured, print_table, scratch
+from tests.shared_data import MEDIA
 
 
-def peak_of(command):
-    """(the most that the process and its children held at once, in GB; seconds)"""
-    began, peak = time.monotonic(), 0
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            try:
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
-            except psutil.Error:
-                continue
-            time.sleep(0.1)
-    assert process.returncode == 0
-    return peak / 1e9, time.monotonic() - began
+def clips(folder: Path) -> Iterator[tuple[str, Path]]:
+    lines = sorted((MEDIA / "mustard").iterdir())
+    shutil.rmtree(few := folder / "few", ignore_errors=True)
+    few.mkdir()
+    for line in lines[5::10]:
+        (few / line.name).symlink_to(line)
+    yield f"{len(lines[5::10])} of MUStARD's lines", few
+    yield f"all {len(lines)}", MEDIA / "mustard"
+
+
+def minutes(folder: Path) -> Iterator[tuple[str, Path]]:
+    for count in (6, 60):
+        video = folder / f"{count}.mp4"
+        footage.ffmpeg("-stream_loop", count - 1, "-i", footage.video("address-one-minute.mp4"), "-c", "copy", video)
+        yield f"{count} minutes", video
 
 
 if __name__ == "__main__":
-    folder, rows = scratch("memory"), []
-    for minutes in (6, 60):
-        video, out = folder / f"{minutes}.mp4", folder / "out"
-        footage.ffmpeg("-stream_loop", minutes - 1, "-i", footage.video("address-one-minute.mp4"), "-c", "copy", video)
+    kind, *options = sys.argv[1:]
+    out, rows = scratch("memory") / "out", []
+    for name, source in {"clips": clips, "minutes": minutes}[kind](out.parent):
         shutil.rmtree(out, ignore_errors=True)
-        peak, seconds = peak_of([sys.executable, "-m", "gift", "build", video, "--out", out, *sys.argv[1:]])
-        rows.append(
-            {
-                "minutes": minutes,
-                "peak GB": peak,
-                "ratio": peak / (rows[0]["peak GB"] if rows else peak),
-                "seconds": round(seconds),
-            }
-        )
+        seconds, peak, _ = measured([sys.executable, "-m", "gift", "build", source, "--out", out, *options])
+        ratio = peak / rows[0]["peak GB"] if rows else 1.0
+        rows.append({"source": name, "peak GB": peak, "ratio": ratio, "seconds": round(seconds)})
     print_table(rows)

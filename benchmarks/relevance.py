@@ -8,12 +8,13 @@ import sys
 
 import numpy as np
 from msgspec.structs import replace
+from sklearn.preprocessing import normalize
 
 from benchmarks import footage
 from benchmarks.shared import print_table
 from gift.pipelines.settings import Settings
 from gift.runtime.statistics import mean_of
-from gift.transforms.embed.frames import embed_frames
+from gift.transforms.embed.frames import blend_of, embed_frames
 from gift.transforms.networks.clip_towers import ImageTower
 from gift.transforms.score.relevance import ClipContent
 from gift.transforms.score.scorer import Scorer
@@ -49,7 +50,8 @@ def eight_frames(name):
 def composites(count, tower, settings, described, asked):
     """Each stretch has 8 of the 32 frames. The speech is dealt out apart from the pictures."""
     draw = random.Random(0)
-    vectors = {name: embed_frames(tower, [eight_frames(name)])[0] for name in described}
+    frames = {name: eight_frames(name) for name in described}
+    vectors = {name: embed_frames(tower, [own], [np.eye(8)])[0] for name, own in frames.items()}
     lines = {
         name: footage.whole_clip(MEDIA / "speech" / name, Transcribe(settings.transcribe)).transcript.utterances
         for name in asked
@@ -61,9 +63,11 @@ def composites(count, tower, settings, described, asked):
             for at, name in enumerate(said)
             for u in lines[name]
         ]
-        clip = ClipContent(
-            (np.arange(32) + 0.5) * _STRETCH / 8, np.concatenate([vectors[name] for name in seen]), spoken, []
-        )
+        embeddings = np.concatenate([vectors[name] for name in seen])
+        if not settings.embed.exact:
+            blend = blend_of([frame for name in seen for frame in frames[name]], settings.embed.rate * 4 * _STRETCH)
+            embeddings = normalize(blend @ embeddings)
+        clip = ClipContent((np.arange(32) + 0.5) * _STRETCH / 8, embeddings, spoken, [])
         at, other = draw.randrange(4), draw.randrange(4)
         yield (
             clip,
@@ -77,6 +81,7 @@ def composites(count, tower, settings, described, asked):
 def measure(described, asked, count=60, exact=False):
     settings = Settings()
     embed = replace(settings.embed, exact=exact)
+    settings = replace(settings, embed=embed)
     scorer, shares = Scorer(embed, settings.score), {}
     for clip, questions in composites(count, ImageTower(embed.model, exact=exact), settings, described, asked):
         for about, text, stretch in questions:

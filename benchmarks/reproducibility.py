@@ -4,8 +4,7 @@ import shutil
 import sys
 
 import gift
-from benchmarks.memory import peak_of
-from benchmarks.shared import print_table, scratch
+from benchmarks.shared import measured, print_table, scratch
 
 # ONNX Runtime and LiteRT have no such switch.
 _AVX2 = ["ATEN_CPU_CAPABILITY=avx2", "ONEDNN_MAX_CPU_ISA=AVX2", "MKL_ENABLE_INSTRUCTIONS=AVX2"]
@@ -20,7 +19,9 @@ if __name__ == "__main__":
     for number, (name, (variables, options)) in enumerate(_BUILDS.items()):
         out = scratch("reproducibility") / str(number)
         shutil.rmtree(out, ignore_errors=True)
-        peak, _ = peak_of(["env", *variables, sys.executable, "-m", "gift", "build", "demo:", "--out", out, *options])
+        _, peak, _ = measured(
+            ["env", *variables, sys.executable, "-m", "gift", "build", "demo:", "--out", out, *options]
+        )
         dataset = gift.Dataset(out)
         first = first or dataset
         shared = {record.id for record in dataset.records()} & {record.id for record in first.records()}

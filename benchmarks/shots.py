@@ -9,14 +9,12 @@ import runpy
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
-import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.release import LAST_RELEASE
@@ -26,9 +24,10 @@ from benchmarks.shot_labels import HELD_OUT, TUNING
 from gift.pipelines.settings import Settings
 from gift.schemas.types import PREVIEW_RATE, Span
 from gift.transforms.decode.command import decode_command
+from gift.transforms.decode.filling import filling
+from gift.transforms.decode.reading import open_spool
 from gift.transforms.decode.shots import shot_changes
-from gift.transforms.decode.spool import Spool, fill
-from gift.transforms.decode.thumbnails import Thumbnails
+from gift.transforms.decode.spool import Spool, in_colour
 from gift.transforms.ingest.probe import probe
 
 _SLACK = 0.2  # Seconds by which a boundary may lie outside its transition.
@@ -68,12 +67,16 @@ def rules() -> dict[str, Rule]:
     code.write_bytes(shown.replace(b"transforms.models", b"transforms.networks"))  # That folder has moved.
     release = runpy.run_path(str(code))["shot_changes"]
     found: dict[str, Rule] = {
-        "release": lambda spool: release(spool.times, map(spool.frame, range(len(spool.times)))),
-        "now": lambda spool: shot_changes(Thumbnails(spool.times, spool.frame)),
+        "release": lambda spool: release(spool.times, (jpeg(spool, at) for at in range(len(spool.times)))),
+        "now": lambda spool: shot_changes(spool.thumbnails()),
     }
     if importlib.util.find_spec("scenedetect"):
         found["PySceneDetect"] = scenedetect
     return found
+
+
+def jpeg(spool: Spool, index: int) -> bytes:
+    return cv2.imencode(".jpg", in_colour(spool.frame(index)))[1].tobytes()
 
 
 def scenedetect(spool: Spool) -> list[float]:
@@ -84,7 +87,7 @@ def scenedetect(spool: Spool) -> list[float]:
     detectors = [AdaptiveDetector(min_scene_len=shortest), ThresholdDetector(min_scene_len=shortest)]
     found = set()
     for index in range(len(spool.times)):
-        picture = cv2.imdecode(np.frombuffer(spool.frame(index), np.uint8), cv2.IMREAD_REDUCED_COLOR_2)
+        picture = cv2.pyrDown(in_colour(spool.frame(index)))
         for detector in detectors:
             found |= {
                 cut.frame_num for cut in detector.process_frame(FrameTimecode(index, float(PREVIEW_RATE)), picture)
@@ -96,9 +99,9 @@ def scenedetect(spool: Spool) -> list[float]:
 def decoded(path: Path) -> Iterator[Spool]:
     settings = Settings()
     pictures = replace(probe(path, settings.ingest), sounds=[], subtitles=[])
-    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Spool(Path(folder))) as spool:
+    with open_spool(pictures, settings.decode) as spool:
         command = decode_command(path, pictures, settings.decode, PREVIEW_RATE, spool.folder)
-        fill(spool, command, path, pictures, settings.ingest)
+        list(filling(spool, command, path, pictures, settings.ingest))
         yield spool
 
 

@@ -80,7 +80,7 @@ def _models_of(stage: Stage, *, fetch: bool) -> Finding:
         with contextlib.nullcontext() if fetch else without_fetching():
             revisions = stage.revisions()
         if fetch:
-            stage.load()
+            stage.prepare()
     except NotFetched as error:
         return Finding("missing", stage.name, f"{error}; the first build fetches it, or `gift doctor --fetch`")
     except Exception as error:  # A model that will not load may raise anything, and naming it is the point.

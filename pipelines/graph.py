@@ -14,15 +14,18 @@ from gift.schemas.reviews import Decision
 from gift.schemas.types import Failure
 from gift.transforms.decisions.stage import PlaceDecisions, withdrawn_in
 from gift.transforms.decode import stage as decode
+from gift.transforms.elements import ClipRef, Source
+from gift.transforms.engine import progress
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.shuffle import Shuffler
+from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
-from gift.transforms.engine.transform import Outputs, apply_overlapped, apply_stage
+from gift.transforms.engine.transform import Outputs, apply_chain, apply_overlapped, chains_of
 from gift.transforms.ingest.stage import ingest
 from gift.transforms.questions.stage import Questions
 from gift.transforms.routes.endpoint import check_endpoint
 from gift.transforms.select.stage import Select
-from gift.transforms.settings import EndpointSettings
+from gift.transforms.settings import DecodeSettings, EndpointSettings
 from gift.transforms.shard.outcome import Outcome, add_outcomes
 from gift.transforms.shard.stage import WriteShards
 
@@ -46,13 +49,16 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
     if models := _endpoint_models(settings, {cached.stage.name for cached in stages}):
         sources |= RequireKey(settings.endpoint.key_variable)
         sources |= "check endpoint" >> beam.ParDo(_CheckEndpoint(settings.endpoint, models, store))
+    reviewed = Questions(settings.questions, wiring.decisions)
+    stages = [CachedStage(reviewed, store) if cached.stage.name == reviewed.name else cached for cached in stages]
+    chains = chains_of(stages, wiring.shuffler)
+    beside_decoding = chains[0] if chains and wiring.shuffler.is_local else []
     if until != "ingest":
-        steps.append(_decode(sources, settings, wiring))
-    for cached in stages:
-        if cached.stage.name == Questions.name:
-            cached = CachedStage(Questions(settings.questions, wiring.decisions), store)
-        hints = {"accelerator": wiring.gpu} if wiring.gpu and cached.stage.backend else {}
-        steps.append(apply_stage(steps[-1].elements, cached, wiring.shuffler, settings.resources, **hints))
+        steps.append(_decode(sources, settings, wiring, [cached.stage.name for cached in beside_decoding]))
+    for chain in chains:
+        hints = {"accelerator": wiring.gpu} if wiring.gpu and _uses_a_gpu(chain[0].stage) else {}
+        shuffler = None if chain is beside_decoding else wiring.shuffler
+        steps.append(apply_chain(steps[-1].elements, chain, shuffler, settings.resources, **hints))
     if until == "shard":
         wire_shards(steps[-1].elements, settings, wiring)
     _ = (
@@ -67,7 +73,7 @@ def wire_shards(refs: beam.PCollection, settings: Settings, wiring: Wiring) -> N
     store, shuffler = work_store(wiring.out), wiring.shuffler
     if wiring.decisions:
         placing = CachedStage(PlaceDecisions(wiring.decisions), store)
-        refs = apply_stage(refs, placing, shuffler, settings.resources).elements
+        refs = apply_chain(refs, [placing], shuffler, settings.resources).elements
     withdrawn = functools.partial(withdrawn_in, store=store)
     _ = (
         refs
@@ -100,12 +106,38 @@ class _CheckEndpoint(beam.DoFn):
         yield element
 
 
-def _decode(sources: beam.PCollection, settings: Settings, wiring: Wiring) -> Outputs:
-    work = functools.partial(
-        decode.decode_or_fail, store=work_store(wiring.out), settings=settings.decode, limits=settings.ingest
-    )
-    dealt = wiring.shuffler.spread("deal decode", sources, progress="decode")
+def _uses_a_gpu(stage: Stage) -> bool:
+    return bool(stage.backend) and not stage.stays_on_cpu
+
+
+def _decode(sources: beam.PCollection, settings: Settings, wiring: Wiring, bars: Sequence[str]) -> Outputs:
+    """`bars` are of the stages that run meanwhile. Until a source has been cut, they count its likely clips."""
+    store = work_store(wiring.out)
+    counted = sources | "count clips" >> beam.ParDo(_ExpectClips(bars, settings.decode))
+    dealt = wiring.shuffler.spread("deal decode", counted, progress=["decode"])
+    work = functools.partial(_decode_one, store=store, settings=settings, bars=bars)
     return apply_overlapped(dealt, "decode", work, decode.MEMORY, settings.resources)
+
+
+class _ExpectClips(beam.DoFn):
+    def __init__(self, bars: Sequence[str], settings: DecodeSettings) -> None:
+        self._bars, self._settings = bars, settings
+
+    def process(self, source: Source) -> Iterator[Source]:
+        for bar in self._bars:
+            progress.expect(bar, _likely_clips(source, self._settings))
+        yield source
+
+
+def _decode_one(source: Source, store: Store, settings: Settings, bars: Sequence[str]) -> list[ClipRef | Failure]:
+    outputs = decode.decode_or_fail(source, store, settings.decode, settings.ingest)
+    for bar in bars:
+        progress.expect(bar, sum(isinstance(own, ClipRef) for own in outputs) - _likely_clips(source, settings.decode))
+    return outputs
+
+
+def _likely_clips(source: Source, settings: DecodeSettings) -> int:
+    return max(1, round((source.probe.seconds or 0) / settings.clip_seconds))
 
 
 def _keep_outcome(outcome: Outcome, store: Store, run: str) -> None:

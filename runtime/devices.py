@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 
@@ -31,3 +32,15 @@ def processor() -> str:
     name = re.search(r"model name\s*: (.*)", text)
     features = sorted(set(re.findall(r"\b(?:avx2|avx512f|avx512_vnni|avx_vnni|amx_int8|asimddp|i8mm)\b", text)))
     return " ".join([name[1] if name else platform.machine(), *features])
+
+
+def visible_gpus() -> list[str]:
+    """The GPUs to deal out, as CUDA_VISIBLE_DEVICES names them. None, where GIFT_DEVICE has made the choice."""
+    if os.environ.get("GIFT_DEVICE", "cuda") not in ("cuda", ""):
+        return []
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return chosen.replace(",", " ").split()
+    if not shutil.which("nvidia-smi"):
+        return []
+    listed = subprocess.run(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
+    return listed.stdout.split() if listed.returncode == 0 else []

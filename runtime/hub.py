@@ -35,7 +35,16 @@ def locate_config(name: str) -> Path:
 @functools.cache
 def revision(name: str) -> str:
     """What names these exact weights, in cache keys and in provenance."""
-    folder = locate(name)
+    return _revision_of(locate(name))
+
+
+@functools.cache
+def revision_by_config(name: str) -> str:
+    """The same, for a model that few builds use. It fetches no weights."""
+    return _revision_of(locate_config(name))
+
+
+def _revision_of(folder: Path) -> str:
     if folder.parent.name == "snapshots":
         repository = folder.parents[1].name.removeprefix("models--").replace("--", "/")
         return f"{repository}@{folder.name[:_REVISION_LENGTH]}"
@@ -108,6 +117,7 @@ def _holds(folder: str, patterns: Sequence[str]) -> bool:
 def _download_config(name: str) -> str:
     from huggingface_hub import hf_hub_download
 
+    begin_fetch(f"the configuration of {name}")
     with _errors_explained(name):
         repository, pinned = _repository_and_revision(name)
         return os.path.dirname(hf_hub_download(repository, _CONFIG, revision=pinned))

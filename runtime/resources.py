@@ -4,9 +4,12 @@ import functools
 import os
 from pathlib import Path
 
+from gift.runtime import allocator
+
 _GIGABYTE = 2**30
 _DEFAULT_SHARE = 0.8  # Of the memory that was free at the start; the rest is the page cache's and other programs'.
 _CGROUP = Path("/sys/fs/cgroup")
+_QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _chosen_cores: int | None = None
 _chosen_memory: float | None = None
 
@@ -15,6 +18,8 @@ def limit(cores: int | None, memory_gb: float | None) -> None:
     """Sets the limits of this machine's workers together. None leaves one to the machine."""
     global _chosen_cores, _chosen_memory
     _chosen_cores, _chosen_memory = cores, memory_gb
+    _keep_threads_from_spinning()
+    allocator.reuse_large_blocks()
 
 
 def cores() -> int:
@@ -32,6 +37,16 @@ def machine_memory_gb() -> float:
     import psutil
 
     return min(psutil.virtual_memory().total / _GIGABYTE, _cgroup_limit("memory.max") / _GIGABYTE)
+
+
+@functools.cache
+def _keep_threads_from_spinning() -> None:
+    """Idle threads of these libraries would take the cores from other stages, and from other programs."""
+    from threadpoolctl import threadpool_limits
+
+    for name, value in _QUIET_THREADS.items():  # For those that are yet to load.
+        os.environ.setdefault(name, value)
+    threadpool_limits(int(os.environ["OPENBLAS_NUM_THREADS"]), "blas")
 
 
 def _workers() -> int:

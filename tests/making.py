@@ -20,8 +20,8 @@ from gift.settings import resolve
 from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import Source
-from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.scheduler import run_stage
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import identify
 

@@ -46,6 +46,7 @@ class EmbedSettings(Section, frozen=True):
         "google/siglip-base-patch16-224"
     )
     exact: Annotated[bool, about("Embed every frame in float32, without 8 bits or reuse.")] = False
+    rate: Annotated[Amount, about("Frames embedded a second where little changes; the rest are blends.")] = 0.4
 
 
 Threshold = Annotated[Proportion | None, about("Abstain below this confidence. Unset: the head's calibrated one.")]

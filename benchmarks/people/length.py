@@ -12,10 +12,9 @@ from pathlib import Path
 import pysubs2
 
 from benchmarks import footage
-from benchmarks.memory import peak_of
 from benchmarks.people import sitcoms
 from benchmarks.people.sets import LONG_SECONDS
-from benchmarks.shared import print_table, scratch
+from benchmarks.shared import measured, print_table, scratch
 
 
 def looped(minutes: int) -> Path:
@@ -41,9 +40,9 @@ def measure(minutes: int) -> dict[str, float]:
     shutil.rmtree(out, ignore_errors=True)
     settings = ["--set", "decode.frames=2", "--set", "transcribe.language=en", *sys.argv[1:]]
     build = [sys.executable, "-m", "gift", "build", video, "--out", out, "--until", "people", *settings]
-    peak, seconds = peak_of(build)
+    seconds, peak, _ = measured(build)
     # Another setting runs the one stage that sees a whole source, and no other.
-    linking_peak, linking_seconds = peak_of([*build, "--set", "people.confidence=0.81"])
+    linking_seconds, linking_peak, _ = measured([*build, "--set", "people.confidence=0.81"])
     return {
         "s": seconds,
         "peak GB": peak,

@@ -1,37 +1,78 @@
-"""The floor: gift's model calls alone, with the models loaded and their inputs already in memory."""
+"""The floor: a build's forward passes alone, replayed on every core with inputs of the same shapes.
 
-import io
+python -m benchmarks.speed.floor ARGUMENTS OF GIFT BUILD...
+"""
+
+import functools
+import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from benchmarks.speed.corpora import QUESTIONS
-from gift.pipelines.settings import Settings
-from gift.runtime import thread_pool
-from gift.transforms.embed.frames import look_alikes
-from gift.transforms.networks.clip_towers import ImageTower
-from gift.transforms.score.relevance import ClipContent
-from gift.transforms.score.scorer import Scorer
-from gift.transforms.transcribe.stage import Transcribe
+from gift.cli import main
+from gift.runtime import resources
+from gift.transforms.networks.int8 import onnx_graphs
+
+# The other graphs multiply at the processor's full rate on one input. The decoder's weights are read once a call.
+_DECODER_ROWS = (1, 4, 8)
 
 
-def floor_seconds(clips) -> float:
-    settings = Settings()
-    transcribe, tower = Transcribe(settings.transcribe), ImageTower(settings.embed.model)
-    whisper = transcribe.load()
-    scorer, pixels = Scorer(settings.embed, settings.score), []
-    for clip in clips:
-        own = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in clip.frames])
-        pixels.append(own[np.unique(look_alikes(own))])
-        _ = clip.samples, clip.transcript, clip.embeddings
-    began = time.monotonic()
-    with ThreadPoolExecutor(thread_pool.width()) as pool:
-        list(pool.map(lambda clip: transcribe.run(clip, whisper), clips))
-    tower.encode(np.concatenate(pixels))
-    for clip in clips:
-        scorer(
-            ClipContent(np.array(clip.timeline.frame_times), clip.embeddings, clip.transcript.utterances, []), QUESTIONS
-        )
-    return time.monotonic() - began
+class Call(NamedTuple):
+    graph: Callable
+    inputs: tuple[tuple[tuple[int, ...], np.dtype], ...]
+    is_decoder_step: bool
+
+
+def recorded_build(arguments: list[str]) -> list[Call]:
+    calls, opened = [], onnx_graphs.opened
+
+    def recording(path):
+        graph = opened(path)
+
+        def run(*inputs):
+            calls.append(Call(graph, tuple((own.shape, own.dtype) for own in inputs), path.stem == "decoder_step"))
+            return graph(*inputs)
+
+        return run
+
+    onnx_graphs.opened = recording
+    main(["build", *arguments], standalone_mode=False)
+    return calls
+
+
+def rebatched(steps: list[Call], rows: int) -> list[Call]:
+    """As many rows in all, that many to a call."""
+    calls, waiting = [], 0
+    for step in steps:
+        (tokens, whole), position, (past, real), *memory = step.inputs
+        waiting += tokens[0]
+        inputs = ((rows,), whole), position, ((past[0], rows, *past[2:]), real)
+        inputs += tuple(((rows, *shape[1:]), kind) for shape, kind in memory)
+        calls += [step._replace(inputs=inputs)] * (waiting // rows)
+        waiting %= rows
+    return calls
+
+
+def replay_seconds(calls: list[Call]) -> float:
+    @functools.lru_cache(128)
+    def filled(place: int, shape: tuple[int, ...], kind: np.dtype) -> np.ndarray:
+        return np.ones(shape, kind)
+
+    def seconds(call: Call) -> float:
+        inputs = [filled(place, *own) for place, own in enumerate(call.inputs)]
+        began = time.monotonic()
+        call.graph(*inputs)
+        return time.monotonic() - began
+
+    with ThreadPoolExecutor(resources.cores()) as pool:
+        return sum(pool.map(seconds, calls)) / resources.cores()
+
+
+if __name__ == "__main__":
+    made = recorded_build(sys.argv[1:])
+    steps = [call for call in made if call.is_decoder_step]
+    decoding = min(replay_seconds(rebatched(steps, rows)) for rows in _DECODER_ROWS)
+    print(decoding + replay_seconds([call for call in made if not call.is_decoder_step]))

@@ -21,8 +21,8 @@ from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_or_fail
 from gift.transforms.elements import ClipRef, Source
 from gift.transforms.engine import model_cache
-from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.scheduler import run_stage
 from gift.transforms.engine.store import Store
 from gift.transforms.generate.model_writer import body_for
 from gift.transforms.generate.prompting import prompt_for, writer_prompts

@@ -6,7 +6,6 @@ Beam's own pool listens on every interface, and gives its workers none of the pi
 import contextlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 from gift.pipelines.runners.worker_errors import killed_error
 from gift.pipelines.runners.worker_secrets import load_secrets_here
 from gift.runtime import storage
+from gift.runtime.devices import visible_gpus
 from gift.runtime.errors import GiftError
 
 _STATE_CACHE_BYTES = 100 << 20
@@ -76,18 +76,6 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
                 self._gpu_of[worker_id] = gpu
             environment["CUDA_VISIBLE_DEVICES"] = gpu
         return environment
-
-
-def visible_gpus() -> list[str]:
-    """The GPUs to deal out, as CUDA_VISIBLE_DEVICES names them. None, where GIFT_DEVICE has made the choice."""
-    if os.environ.get("GIFT_DEVICE", "cuda") not in ("cuda", ""):
-        return []
-    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return chosen.replace(",", " ").split()
-    if not shutil.which("nvidia-smi"):
-        return []
-    listed = subprocess.run(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
-    return listed.stdout.split() if listed.returncode == 0 else []
 
 
 @contextlib.contextmanager

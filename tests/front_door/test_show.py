@@ -26,10 +26,9 @@ from gift.showing import sheet
 from gift.showing.clock import clock
 from gift.showing.script import script_of
 from gift.showing.stored import Footage, StoredClip, StoredSource
-from gift.transforms.decode.assemble import h264
 from gift.transforms.elements import Perceived, Probe
-from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.scheduler import run_stage
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import source_folder
 from gift.transforms.ingest.identify import Identity
@@ -37,6 +36,7 @@ from tests.front_door.small_corpus import LINES, build_in, make_corpus
 from tests.making import gift, gift_json
 from tests.synthetic import scene
 from tests.synthetic.datasets import finished, perceived_clip, shard_and_publish, synthetic_dataset
+from tests.synthetic.media import preview_of
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
@@ -292,7 +292,7 @@ def test_a_sheet_has_each_persons_own_face_from_each_track():
         times = np.arange(start, end, 0.25).tolist()
         return Track(person, times, [[left, 0.4, left + 0.1, 0.6]] * len(times), [], [])
 
-    footage = Footage([], [], h264((at / 12, frame(10 + at / 12)) for at in range(120)))
+    footage = Footage([], [], preview_of((at / 12, frame(10 + at / 12)) for at in range(120)))
     tracks = [track("person 1", 10, 18, 0.2), track("person 1", 18, 18.25, 0.2), track("person 2", 10, 20, 0.7)]
     in_view = [("person 1", 10, 18.25), ("person 2", 10, 20)]
     only = clip(10, 20, [turn(1, 11, 12, "person 3")], in_view, tracks=tracks, footage=footage)

@@ -17,8 +17,9 @@ from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc, e
 from gift import build
 from gift.pipelines.runners import check_launch, open_runner, run_pipeline
 from gift.pipelines.runners.options import for_remote_workers
-from gift.pipelines.runners.worker_pool import visible_gpus, worker_pool
+from gift.pipelines.runners.worker_pool import worker_pool
 from gift.pipelines.runners.worker_secrets import RequireKey
+from gift.runtime.devices import visible_gpus
 from gift.runtime.errors import SetupError, UsageError
 from tests.making import pattern
 from tests.servers import KEY, free_ports, wait_until

@@ -3,6 +3,7 @@
 import bisect
 import io
 
+import cv2
 import numpy as np
 import soundfile
 from PIL import Image, ImageDraw
@@ -22,8 +23,13 @@ def drawn_media(number, *, light):
     frames = [_frame(shots[bisect.bisect(CUTS, time)], at) for at, time in enumerate(times)]
     if light:
         return Decoded(times, frames, None, shots=CUTS)
-    preview = h264(zip([time - SPAN.start for time in times], frames, strict=True))
+    preview = preview_of(zip([time - SPAN.start for time in times], frames, strict=True))
     return Decoded(times, frames, _beeps(draw), preview, times, CUTS)
+
+
+def preview_of(timed_jpegs):
+    pictures = ((time, np.asarray(Image.open(io.BytesIO(jpeg)))) for time, jpeg in timed_jpegs)
+    return h264((time, cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)) for time, picture in pictures)
 
 
 def _frame(background, at):

@@ -4,7 +4,7 @@ import soundfile
 
 from gift.schemas.types import SAMPLE_RATE, Span
 from gift.transforms.decode import pauses, stage
-from gift.transforms.decode.clip_plan import plan_clips
+from gift.transforms.decode.clip_plan import clip_end
 from gift.transforms.decode.pauses import Pauses
 from tests.making import clips_of, ffmpeg, pattern
 
@@ -36,7 +36,8 @@ class KnownPauses(Pauses):
     ],
 )
 def test_the_strongest_boundary_is_chosen(shots, scenes, turn_ends, cut):
-    assert plan_clips(100, shots, scenes.__contains__, KnownPauses(turn_ends), 60) == [Span(0, cut), Span(cut, 100)]
+    ends = [clip_end(start, 100, shots, scenes.__contains__, KnownPauses(turn_ends), 60) for start in (0, cut + 10)]
+    assert ends == [cut, 100]
 
 
 @pytest.mark.models
@@ -67,11 +68,11 @@ def test_only_a_new_segmentation_model_cuts_a_source_again(tmp_path, monkeypatch
     path = ffmpeg("-f lavfi -i anullsrc=r=16000:d=12", tmp_path / "a.flac")
     planned = []
     monkeypatch.setattr(
-        "gift.transforms.decode.reading.plan_clips", lambda *given: planned.append(given) or plan_clips(*given)
+        "gift.transforms.decode.cutter.clip_end", lambda *given: planned.append(given) or clip_end(*given)
     )
     counts = []
     for revision in ("first", "first", "second"):
         monkeypatch.setattr(stage.catalogue, "revision", lambda _, revision=revision: revision)
         assert len(clips_of(path, tmp_path, **{"decode.clip_seconds": 7})) == 2
         counts.append(len(planned))
-    assert counts == [1, 1, 2]
+    assert counts == [2, 2, 4]

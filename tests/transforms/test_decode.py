@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 import soundfile
@@ -7,6 +9,8 @@ from PIL import Image
 
 from gift.schemas.types import Span
 from gift.transforms.decode.assemble import evenly_in_time
+from gift.transforms.decode.cutter import Cutter
+from gift.transforms.decode.spool import Spool
 from gift.transforms.decode.tonemap import to_display
 from gift.transforms.elements import Annotation
 from tests.making import clips_of, ffmpeg, pattern, pixels, speech
@@ -116,6 +120,36 @@ def test_a_silent_video_is_cut_at_its_shot_change(tmp_path):
     source = "color=s=64x48:r=10:d=14,format=gray,geq='200*gte(T,7.5)'"
     clips = clips_of(ffmpeg(f"-f lavfi -i {source}", tmp_path / "shots.mp4"), tmp_path, **{"decode.clip_seconds": 10})
     assert [(clip.ref.start, clip.ref.end) for clip in clips] == [(0, 7.5), (7.5, 14)]
+
+
+def test_a_long_source_is_cut_while_it_is_read_and_gives_the_same_clips(tmp_path, monkeypatch):
+    picture = "color=s=64x48:r=10:d=150,format=gray,geq='60*mod(floor(T/7),4)'"
+    (tmp_path / "a.srt").write_text("1\n00:00:02,000 --> 00:00:03,000\nEarly words.\n")
+    path = ffmpeg(f"-f lavfi -i {picture} -i {tmp_path}/a.srt -pix_fmt yuv420p", tmp_path / "long.mkv")
+    kept, drop = [], Spool.drop_frames_before
+
+    def counting(spool, time):
+        kept.append(len(list(spool.folder.glob("frame-*"))))
+        drop(spool, time)
+
+    def content(folder):
+        clips = clips_of(path, tmp_path / folder, **{"decode.clip_seconds": 10})
+        return [(clip.ref, clip.timeline, clip.frames, clip.preview, clip.subtitles) for clip in clips]
+
+    monkeypatch.setattr(Spool, "drop_frames_before", counting)
+    streamed = content("streamed")
+    assert max(kept) < 60 * 10 and streamed[0][-1][0].lines[0].text == "Early words."
+    monkeypatch.setattr(Cutter, "ready_clips", lambda _: ())
+    assert streamed == content("whole") and max(kept) == 150 * 10
+
+
+def test_ffmpeg_is_not_taken_to_hang_while_it_waits_for_a_clip_to_be_stored(tmp_path, monkeypatch):
+    path = ffmpeg("-f lavfi -i testsrc2=s=320x240:r=12:d=50 -preset ultrafast", tmp_path / "a.mp4")
+    waits, drop = [2.5], Spool.drop_frames_before
+    monkeypatch.setattr(
+        Spool, "drop_frames_before", lambda *given: time.sleep(waits and waits.pop() or 0) or drop(*given)
+    )
+    assert clips_of(path, tmp_path, **{"decode.clip_seconds": 5, "ingest.timeout": 2})[-1].ref.end == 50
 
 
 def test_a_question_gets_its_own_span_as_a_clip(tmp_path):

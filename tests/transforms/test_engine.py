@@ -16,13 +16,13 @@ from gift.runtime.errors import BugError, DamagedEntry, InputError, SetupError
 from gift.schemas.types import Failure
 from gift.transforms.elements import ClipRef
 from gift.transforms.engine import backends, code_fingerprint, counters, model_cache
-from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.failures import failure
 from gift.transforms.engine.in_flight import InFlight
+from gift.transforms.engine.scheduler import run_stage
 from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.engine.store import Store
-from gift.transforms.engine.transform import apply_overlapped, apply_stage
+from gift.transforms.engine.transform import apply_chain, apply_overlapped
 from gift.transforms.settings import ResourceSettings
 from tests.synthetic.datasets import later_stages, perceived_clip
 
@@ -95,14 +95,19 @@ def test_a_failed_batch_is_retried_one_by_one_and_a_bad_file_costs_one_line(stor
     assert Failure("aa.mp4", "doubling", "clip 1.0-2.0 s: it is torn") in done
 
 
-def test_a_batch_that_is_too_large_for_the_memory_passes_one_by_one(store):
+def test_a_batch_that_is_too_large_for_the_memory_is_halved_and_so_are_those_after_it(store):
+    import torch
+
     class Greedy(Doubling):
         def run_batch(self, clips, models):
-            if len(clips) > 1:
-                raise MemoryError
-            return super().run_batch(clips, models)
+            results = super().run_batch(clips, models)
+            if len(clips) > 2:
+                raise torch.OutOfMemoryError("CUDA")
+            return results
 
-    assert len(values(outputs(Greedy(), store, [clip(store, number) for number in range(3)]), store)) == 3
+    stage = Greedy(batch_size=8)
+    assert len(values(outputs(stage, store, [clip(store, number) for number in range(14)]), store)) == 14
+    assert [len(batch) for batch in stage.batches] == [8, 4, 2, 2, 4, 2, 2, 2, 2, 2]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +146,7 @@ def test_stages_run_in_a_graph_as_they_do_alone(store):
     def wire(pipeline):
         elements = pipeline | beam.Create(refs)
         for stage in (Doubling(bad=3, error=InputError("torn")), SourceTotal()):
-            elements = apply_stage(elements, CachedStage(stage, store), runner.shuffler, ResourceSettings()).elements
+            elements = apply_chain(elements, [CachedStage(stage, store)], runner.shuffler, ResourceSettings()).elements
         _ = elements | beam.Map(lambda ref: counters.count("seen", str(store.get(ref.results["total"].name, list))))
 
     with open_runner(None, []) as runner:
@@ -238,7 +243,7 @@ def test_models_stay_loaded_while_the_budget_holds_them(store, budget, loads):
     resources.limit(None, budget)
     loaded = []
     for name in ("one", "two", "one"):
-        with model_cache.using(name, lambda name=name: loaded.append(name), Memory(2.0), 2.1, shared=False):
+        with model_cache.using(name, lambda name=name: loaded.append(name), Memory(2.0), shared=False):
             pass
     assert loaded == loads
 
@@ -248,7 +253,7 @@ def test_models_in_use_are_not_freed(store):
     loaded = []
 
     def use(name):
-        return model_cache.using(name, lambda: loaded.append(name), Memory(2.0), 2.1, shared=True)
+        return model_cache.using(name, lambda: loaded.append(name), Memory(2.0), shared=True)
 
     def other_stage():
         with use("other"):

@@ -12,8 +12,8 @@ from gift.schemas.ids import clip_id_of
 from gift.schemas.types import PREVIEW_RATE, Span, Track
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import ClipRef, Diarised, FaceSeries, Look, Looks, Timeline, Transcript
-from gift.transforms.engine.batching import run_stage
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.scheduler import run_stage
 from gift.transforms.engine.store import Store
 from gift.transforms.people.agglomerate import agglomerate
 from tests.making import scene_stages

@@ -1,30 +1,34 @@
 """What makes gift quick must not change what it finds."""
 
-import subprocess
 import types
 
+import cv2
 import numpy as np
 import pytest
 import soundfile
 import torch
+from faster_whisper import decode_audio
 from PIL import Image
+from scipy.spatial.distance import cosine
 from torch.backends.quantized import _get_qengine_str
 
 from gift.demo import demo_corpus
 from gift.pipelines.settings import Settings
 from gift.runtime.errors import SetupError
 from gift.runtime.pretrained import load_preprocessor, load_pretrained
+from gift.runtime.text import plain_words
 from gift.transforms.embed.stage import Embed
 from gift.transforms.engine import code_fingerprint
-from gift.transforms.networks import whisper_engine
+from gift.transforms.networks import appearance_encoder, whisper_engine
 from gift.transforms.networks.clip_towers import ImageTower
-from gift.transforms.networks.int8 import convert_clip, convert_whisper, onnx_graphs, scaling
+from gift.transforms.networks.int8 import convert_clip, convert_encoder, convert_whisper, onnx_graphs, scaling
 from gift.transforms.networks.int8.smoothing import smooth
 from gift.transforms.networks.int8.torch_layers import quantize
 from gift.transforms.networks.language_model import LanguageModel
+from gift.transforms.networks.sentence_encoder import SentenceEncoder
 from gift.transforms.networks.whisper import Whisper, _timed_words
 from gift.transforms.networks.word_times import token_starts
-from tests.making import clips_of, ffmpeg
+from tests.making import clips_of, ffmpeg, speech
 
 models = pytest.mark.models
 
@@ -51,7 +55,7 @@ def test_smoothing_changes_weights_and_not_results():
 @pytest.mark.parametrize(("script", "stage"), [(convert_clip, "embed"), (convert_whisper, "transcribe")])
 def test_editing_the_quantiser_converts_again_and_reruns_the_stage(script, stage, tmp_path, monkeypatch):
     monkeypatch.setenv("GIFT_CACHE", str(tmp_path))
-    monkeypatch.setattr(subprocess, "run", lambda command, **_: subprocess.CompletedProcess(command, 0))
+    monkeypatch.setattr(onnx_graphs, "call_apart", lambda *_: None)
     monkeypatch.setattr(onnx_graphs, "code_fingerprint", code_fingerprint.code_fingerprint.__wrapped__)
     before, read = onnx_graphs.converted(script, "net", "net@1"), code_fingerprint._read
     assert onnx_graphs.converted(script, "net", "net@1") == before != onnx_graphs.converted(script, "net", "net@2")
@@ -131,12 +135,41 @@ def test_both_whisper_engines_agree_with_transformers(tmp_path, monkeypatch):
     monkeypatch.setattr(whisper_engine, "device", lambda: "a GPU's engine, wherever the weights are")
     heard = []
     for whisper in (Whisper(name), eight_bits):
-        encoded = whisper.encode(samples)
-        assert whisper.language(encoded)[0] == "en"
-        heard.append(whisper.transcribe(encoded, len(samples) / 16_000, "en").words)
+        encoded = whisper.encode([samples[:24_000], samples])  # The first ends sooner, and the second takes its row.
+        assert whisper.spoken_languages(encoded)[1][0] == "en"
+        heard.append(whisper.transcribe(encoded, ["en", "en"])[1].words)
     assert [word.text for word in heard[0]] == expected and len(expected) > 8
     assert [word.text.strip(".,") for word in heard[1][:8]] == [word.strip(".,") for word in expected[:8]]
     assert [word.end for word in heard[1][:8]] == pytest.approx([word.end for word in heard[0][:8]], abs=0.15)
+
+
+@models
+def test_a_sound_gives_the_very_same_words_whatever_it_is_batched_with(tmp_path):
+    texts = ["Good morning.", "The committee will meet again on Thursday, in the usual room.", "Please sit down."]
+    paths = [speech(tmp_path / f"{at}.wav", text) for at, text in enumerate(texts)]
+    sounds, whisper = [decode_audio(str(path)) for path in paths], Whisper("openai/whisper-small")
+    together = whisper.transcribe(whisper.encode(sounds), ["en"] * 3)
+    assert together == [whisper.transcribe(whisper.encode([sound]), ["en"])[0] for sound in sounds]
+    assert [plain_words(" ".join(word.text for word in own.words)) for own in together] == list(map(plain_words, texts))
+
+
+@models
+def test_the_8_bit_encoders_agree_with_float32(monkeypatch):
+    name, texts = Settings().score.text_model, ["I hate this.", "What a wonderful day it has been, my dear friend!"]
+    assert (SentenceEncoder(name)(texts) * SentenceEncoder(name, exact=True)(texts)).sum(1).min() > 0.99
+    name, picture = (
+        Settings().people.appearance_model,
+        cv2.VideoCapture(str(demo_corpus() / "single_face.mp4")).read()[1],
+    )
+    rounded = appearance_encoder.AppearanceEncoder(name)([picture])[0]
+    monkeypatch.setattr(appearance_encoder, "device", lambda: "a GPU's engine, wherever the weights are")
+    assert cosine(rounded[0], appearance_encoder.AppearanceEncoder(name)([picture])[0][0]) < 0.02
+
+
+def test_a_conversion_that_fails_is_named_with_its_cause(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIFT_CACHE", str(tmp_path))
+    with pytest.raises(SetupError, match="Could not convert /no/such to 8 bits: There is no model at /no/such"):
+        onnx_graphs.converted(convert_encoder, "/no/such", "1", None)
 
 
 def test_a_word_with_a_sign_inside_stays_whole():

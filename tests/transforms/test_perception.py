@@ -12,7 +12,6 @@ from gift.runtime import hub
 from gift.runtime.errors import SetupError
 from gift.schemas.types import Evidence, Share, Span
 from gift.transforms.elements import Perceived
-from gift.transforms.embed.frames import look_alikes
 from gift.transforms.networks import open_clip_loader
 from gift.transforms.networks.clip_towers import ImageTower, TextTower
 from gift.transforms.perceive.classifiers import Classifier
@@ -88,13 +87,6 @@ def test_a_talking_faces_expression_must_be_sure(confidence, kept):
     turn = Evidence(0, 5, modality="voice", cue="turn", label="speaking", **who)
     sad = Evidence(0, 3, modality="face", cue="emotion", label="sad", confidence=confidence, **who)
     assert [item.label for item in merge_evidence([turn, sad], [], Span(0, 5)) if item.modality == "face"] == kept
-
-
-def test_only_an_unchanged_frame_reuses_an_embedding():
-    frames = np.zeros((4, 3, 224, 224), np.float32)
-    frames[1] += 0.01
-    frames[2, :, 96:112, 96:112] = 0.5
-    assert look_alikes(frames) == [0, 0, 2, 0]
 
 
 @models

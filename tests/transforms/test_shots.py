@@ -6,7 +6,7 @@ import pytest
 
 from gift.transforms.decode.scenes import opens_a_scene
 from gift.transforms.decode.shots import shot_changes
-from gift.transforms.decode.thumbnails import Thumbnails
+from gift.transforms.decode.thumbnails import Thumbnails, thumbnail
 
 RATE = 12
 WIDTH, HEIGHT = 160, 96
@@ -26,11 +26,11 @@ WIDE = view(9, 8 * WIDTH)
 def film(picture_at, seconds=6, rate=RATE, noise=1.0):
     times = [round(index / rate, 3) for index in range(int(seconds * rate))]
 
-    def jpeg(index):
+    def small(index):
         grain = np.random.default_rng(index).normal(0, noise, (HEIGHT, WIDTH, 1))
-        return cv2.imencode(".jpg", (picture_at(times[index]) + grain).clip(0, 255).astype(np.uint8))[1].tobytes()
+        return thumbnail((picture_at(times[index]) + grain).clip(0, 255).astype(np.uint8))
 
-    return Thumbnails(times, jpeg)
+    return Thumbnails(times, small)
 
 
 def reverse_shots(time):
@@ -131,8 +131,7 @@ def test_a_scene_opens_where_no_earlier_shot_comes_back():
 
 def test_frames_are_not_all_kept():
     def peak(seconds):
-        jpeg = cv2.imencode(".jpg", A.astype(np.uint8))[1].tobytes()
-        frames = Thumbnails([index / RATE for index in range(seconds * RATE)], lambda _: jpeg)
+        frames = Thumbnails([index / RATE for index in range(seconds * RATE)], lambda _: thumbnail(A.astype(np.uint8)))
         tracemalloc.start()
         shot_changes(frames)
         most = tracemalloc.get_traced_memory()[1]

@@ -13,6 +13,7 @@ class Behaviour(PerceiverStage):
     needs = ("timeline", "faces", "people")
     batch_size = 8
     thread_safe = True
+    stays_on_cpu = True
 
     def applies_to(self, clip: ClipView) -> bool:
         return bool(clip.scene.person_of_track)

@@ -15,7 +15,7 @@ from PIL import Image, ImageOps
 
 from gift.runtime.errors import InputError
 from gift.schemas.types import PREVIEW_RATE, SAMPLE_RATE, Span
-from gift.transforms.decode.spool import Spool
+from gift.transforms.decode.spool import Spool, in_colour
 from gift.transforms.elements import Decoded, Subtitles
 from gift.transforms.ingest.probe import IMAGE_FORMATS
 from gift.transforms.settings import DecodeSettings
@@ -23,6 +23,7 @@ from gift.transforms.settings import DecodeSettings
 _DENSE_RATE = 5 * PREVIEW_RATE
 _SPARE_FRAMES = 1.25
 _LONGEST_WAIT = 0.25  # Seconds, for a clip's first frame.
+_JPEG_QUALITY = 97  # An encoder sees the blocks of a coarser one.
 
 
 def frame_rate(seconds: float | None, frames: int) -> int:
@@ -31,9 +32,7 @@ def frame_rate(seconds: float | None, frames: int) -> int:
     return PREVIEW_RATE if is_enough else _DENSE_RATE
 
 
-def assemble(
-    spool: Spool, span: Span, shots: Sequence[float], subtitles: Sequence[Subtitles], settings: DecodeSettings
-) -> Decoded:
+def assemble(spool: Spool, span: Span, shots: Sequence[float], settings: DecodeSettings) -> Decoded:
     inside = range(bisect.bisect_left(spool.times, span.start), bisect.bisect_left(spool.times, span.end))
     opens_empty = not inside or spool.times[inside.start] - span.start > _LONGEST_WAIT
     if opens_empty and inside.start:  # A still picture stays on screen until the next one.
@@ -44,13 +43,16 @@ def assemble(
     preview = _thinned(times, PREVIEW_RATE)
     return Decoded(
         frame_times=[times[index] for index in chosen],
-        frames=[spool.frame(index) for index in chosen],
+        frames=[_jpeg(spool.frame(index)) for index in chosen],
         audio=_flac(spool.sound(span.start, span.end)) if spool.sample_count else None,
         preview=h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
         preview_times=[times[index] for index in preview],
         shots=[time for time in shots if span.start < time < span.end],
-        subtitles=[Subtitles(s.language, [line for line in s.lines if line.overlap(span) >= 0]) for s in subtitles],
     )
+
+
+def subtitles_within(span: Span, subtitles: Sequence[Subtitles]) -> list[Subtitles]:
+    return [Subtitles(own.language, [line for line in own.lines if line.overlap(span) >= 0]) for own in subtitles]
 
 
 def evenly_in_time(times: Sequence[float], span: Span, count: int) -> list[int]:
@@ -92,24 +94,28 @@ def _thinned(times: dict[int, float], rate: int) -> list[int]:
     return list(firsts.values())
 
 
+def _jpeg(planes: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", in_colour(planes), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
+
+
 def _flac(samples: np.ndarray) -> bytes:
     file = io.BytesIO()
     soundfile.write(file, samples, SAMPLE_RATE, format="FLAC", subtype="PCM_16")
     return file.getvalue()
 
 
-def h264(frames: Iterable[tuple[float, bytes]]) -> bytes:
+def h264(frames: Iterable[tuple[float, np.ndarray]]) -> bytes:
+    """Of (seconds, planar 4:2:0 frame)."""
     file, tick = io.BytesIO(), Fraction(1, 1000)
     with av.open(file, "w", format="mp4", options={"fflags": "+bitexact"}) as container:
         # One thread gives the same bytes on every machine.
-        options = {"preset": "superfast", "crf": "23", "threads": "1", "bf": "0", "g": "48"}
+        options = {"preset": "ultrafast", "crf": "25", "threads": "1", "bf": "0", "g": "48"}
         stream = container.add_stream("libx264", rate=PREVIEW_RATE, options=options)
         stream.pix_fmt, stream.codec_context.time_base = "yuv420p", tick
-        for number, (seconds, jpeg) in enumerate(frames):
-            picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+        for number, (seconds, planes) in enumerate(frames):
+            frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
             if number == 0:
-                stream.height, stream.width = picture.shape[:2]
-            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
+                stream.height, stream.width = frame.height, frame.width
             frame.pts, frame.time_base = round(seconds / tick), tick
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -21,16 +21,25 @@ class _Option(NamedTuple):
     is_shot_change: bool
 
 
-def plan_clips(
-    seconds: float, shots: Sequence[float], opens_a_scene: Callable[[float], bool], pauses: Pauses, length: float
-) -> list[Span]:
-    cuts = [0.0]
-    while seconds - cuts[-1] > length * _SLACK:
-        latest = min(cuts[-1] + length * _SLACK, seconds - length * _SHORTEST_TAIL)
-        window = Span(cuts[-1] + length / 2, latest)
-        aim = min(cuts[-1] + length, latest)
-        cuts.append(round(_best_cut(window, aim, shots, opens_a_scene, pauses), 3))
-    return [Span(start, end) for start, end in zip(cuts, [*cuts[1:], seconds], strict=True)]
+def clip_end(
+    start: float,
+    seconds: float,
+    shots: Sequence[float],
+    opens_a_scene: Callable[[float], bool],
+    pauses: Pauses,
+    length: float,
+) -> float:
+    """Of the clip that begins at `start`, in a source that lasts `seconds`."""
+    if seconds - start <= length * _SLACK:
+        return seconds
+    latest = min(start + length * _SLACK, seconds - length * _SHORTEST_TAIL)
+    window, aim = Span(start + length / 2, latest), min(start + length, latest)
+    return round(_best_cut(window, aim, shots, opens_a_scene, pauses), 3)
+
+
+def reach(length: float) -> float:
+    """A source that goes on for this long after a clip's start may end anywhere, and the clip is the same."""
+    return length * (_SLACK + _SHORTEST_TAIL)
 
 
 def _best_cut(

@@ -1,4 +1,4 @@
-"""The one ffmpeg command that reads a source: JPEG frames and 16 kHz sound, with true times, on a pipe."""
+"""The one ffmpeg command that reads a source: raw frames and 16 kHz sound, with true times, on a pipe."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,8 @@ from gift.transforms.elements import Picture, Probe, Sound
 from gift.transforms.settings import DecodeSettings
 
 _ROUNDING = 0.0006  # A known time was rounded to milliseconds.
+_MOST_THREADS = 4  # More gain little on one stream, and several sources are read at once.
+_RAW_FRAMES = {"c:v": "rawvideo", "fps_mode:v": "passthrough", "enc_time_base:v": "1:60000", "threads": 1}
 
 
 class Part(NamedTuple):
@@ -37,14 +39,12 @@ def decode_command(
     path: Path, probe: Probe, settings: DecodeSettings, rate: int, folder: Path, part: Part | None = None
 ) -> list[str]:
     """At most `rate` frames a second are kept. Embedded subtitles go to files in `folder`, where ffmpeg must run."""
-    source, clock = _opened(path, part, resources.cores())
+    source, clock = _opened(path, part, min(resources.cores(), _MOST_THREADS))
     streams, options = [], {"format": "nut", "map_metadata": -1, "map_chapters": -1}
     if probe.picture:
         video = _thinned(source[str(probe.picture.index)], probe.picture, rate, part)
-        streams.append(_scaled(video, probe.picture, settings.frame_size, folder, "yuvj444p"))
-        # The finest JPEG: an encoder sees the blocks of a coarser one, and at q:v 3 embeddings drift to cosine 0.97.
-        options |= {"c:v": "mjpeg", "q:v": 1, "qmin": 1, "huffman": "default", "threads": 1, "flags:v": "+bitexact"}
-        options |= {"fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
+        streams.append(_scaled(video, probe.picture, settings.frame_size, folder, "yuv420p"))
+        options |= _RAW_FRAMES
     if probe.sounds:
         sound = _chosen_sound(probe, settings.audio_track)
         streams.append(_mono(source[str(sound.index)], sound))
@@ -52,7 +52,7 @@ def decode_command(
     outputs = [ffmpeg.output(*streams, "pipe:1", **options)]
     for (at, _), codec in zip(probe.subtitles, probe.subtitle_codecs, strict=False):
         outputs.append(_subtitle_output(source, at, codec, folder))
-    return [program("ffmpeg"), "-nostdin", "-v", "error", *clock, *ffmpeg.merge_outputs(*outputs).get_args()]
+    return _command(clock, ffmpeg.merge_outputs(*outputs))
 
 
 def _subtitle_output(source: Any, index: int, codec: str, folder: Path) -> Any:
@@ -67,8 +67,11 @@ def frames_command(path: Path, picture: Picture, longest: int, folder: Path, par
     video = _scaled(
         _thinned(source[str(picture.index)], picture, PREVIEW_RATE, part), picture, longest, folder, "rgb24"
     )
-    options = {"format": "nut", "c:v": "rawvideo", "fps_mode:v": "passthrough", "enc_time_base:v": "1:60000"}
-    return [program("ffmpeg"), "-nostdin", "-v", "error", *clock, *ffmpeg.output(video, "pipe:1", **options).get_args()]
+    return _command(clock, ffmpeg.output(video, "pipe:1", format="nut", **_RAW_FRAMES))
+
+
+def _command(clock: list[str], outputs: Any) -> list[str]:
+    return [program("ffmpeg"), "-nostdin", "-v", "error", "-filter_complex_threads", "1", *clock, *outputs.get_args()]
 
 
 def _opened(path: Path, part: Part | None, threads: int) -> tuple[Any, list[str]]:
@@ -93,13 +96,13 @@ def _thinned(video: Any, picture: Picture, rate: int, part: Part | None) -> Any:
 
 def _scaled(video: Any, picture: Picture, longest: int, folder: Path, pixel_format: str) -> Any:
     size = fitted_size(picture.width, picture.height, longest)
-    jpeg_colours = {"out_color_matrix": "bt601", "out_range": "pc"}
+    colours = {"out_color_matrix": "bt601", "out_range": "pc" if pixel_format == "rgb24" else "tv"}
     if picture.transfer:
         write_table(picture.transfer, folder / "tonemap.cube")
         video = video.filter("scale", *size, in_color_matrix=picture.matrix).filter("format", "gbrp16le")
-        video = video.filter("lut3d", "tonemap.cube").filter("scale", **jpeg_colours)
+        video = video.filter("lut3d", "tonemap.cube").filter("scale", **colours)
     else:
-        video = video.filter("scale", *size, flags="bicubic", in_color_matrix=picture.matrix, **jpeg_colours)
+        video = video.filter("scale", *size, flags="bicubic", in_color_matrix=picture.matrix, **colours)
     return video.filter("format", pixel_format).filter("setsar", 1)
 
 

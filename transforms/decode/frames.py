@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from gift.runtime.errors import InputError, SetupError
 from gift.schemas.types import PREVIEW_RATE, Timed
 from gift.transforms.decode.command import Part, fitted_size, frames_command
-from gift.transforms.decode.spool import packets
+from gift.transforms.decode.filling import packets
 from gift.transforms.decode.watchdog import Watchdog
 from gift.transforms.elements import Picture
 

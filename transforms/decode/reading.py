@@ -1,10 +1,10 @@
 """Reads a file's clips: all that it is cut into, or one more span of it."""
 
 import contextlib
-import functools
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,14 +12,11 @@ from msgspec.structs import replace
 from gift.runtime.errors import InputError
 from gift.schemas.types import Span
 from gift.transforms.clip import ClipView
-from gift.transforms.decode.assemble import assemble, decode_image, frame_rate
-from gift.transforms.decode.clip_plan import plan_clips
-from gift.transforms.decode.command import Part, decode_command, subtitle_path
-from gift.transforms.decode.pauses import Pauses
-from gift.transforms.decode.scenes import opens_a_scene
-from gift.transforms.decode.shots import shot_changes
-from gift.transforms.decode.spool import Spool, fill
-from gift.transforms.decode.thumbnails import Thumbnails
+from gift.transforms.decode.assemble import assemble, decode_image, frame_rate, subtitles_within
+from gift.transforms.decode.command import Part, decode_command, fitted_size, subtitle_path
+from gift.transforms.decode.cutter import Cutter
+from gift.transforms.decode.filling import filling
+from gift.transforms.decode.spool import Spool
 from gift.transforms.elements import Decoded, Probe, Subtitles
 from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES
 from gift.transforms.ingest.text.subtitles import parse_subtitles
@@ -28,25 +25,32 @@ from gift.transforms.settings import DecodeSettings, IngestSettings
 _SAME_TIME = 0.002  # Times are rounded to milliseconds.
 
 
+class Read(NamedTuple):
+    """What is known only once all of a source has been decoded."""
+
+    shots: list[float]
+    subtitles: list[Subtitles]
+
+
 def read_source(
-    path: Path, probe: Probe, settings: DecodeSettings, limits: IngestSettings
-) -> Iterator[tuple[Span, Decoded, list[float]]]:
-    """Each clip, with the times of all the source's shot changes."""
+    path: Path, probe: Probe, settings: DecodeSettings, limits: IngestSettings, keep: Callable[[Span, Decoded], object]
+) -> Read:
+    """Hands each clip to `keep`, in order and without subtitles."""
     if probe.media == "image":
-        yield Span(0.0, 0.0), decode_image(path, settings), []
-        return
+        keep(Span(0.0, 0.0), decode_image(path, settings))
+        return Read([], [])
     stated = probe.seconds
-    with _spool() as spool:
+    with open_spool(probe, settings) as spool:
+        cutter = Cutter(spool, settings, has_sound=bool(probe.sounds))
         command = decode_command(path, probe, settings, frame_rate(stated, settings.frames), spool.folder)
-        fill(spool, command, path, probe, limits)
-        seconds = stated if stated and spool.lasts(stated) else spool.seconds
+        with contextlib.closing(filling(spool, command, path, probe, limits)) as frames:
+            for _ in frames:
+                for clip in cutter.ready_clips():
+                    keep(*clip)
+        for clip in cutter.last_clips(round(stated if stated and spool.lasts(stated) else spool.seconds, 3)):
+            keep(*clip)
         embedded = [_embedded(subtitle_path(spool.folder, at), tag) for at, tag in probe.subtitles]
-        subtitles = [track for track in embedded if track.lines]
-        thumbnails = Thumbnails(spool.times, spool.frame)
-        shots = shot_changes(thumbnails)
-        is_new_scene = functools.partial(opens_a_scene, thumbnails, shots)
-        for span in plan_clips(round(seconds, 3), shots, is_new_scene, Pauses(spool.sound), settings.clip_seconds):
-            yield span, assemble(spool, span, shots, subtitles, settings), shots
+    return Read(cutter.shots, [track for track in embedded if track.lines])
 
 
 def read_span(
@@ -67,24 +71,26 @@ def read_span(
 
     def read_pictures(spool: Spool, part: Part) -> None:
         command = decode_command(local_path(), pictures_only, settings, rate, spool.folder, part)
-        fill(spool, command, local_path(), probe, limits, until=span.end)
+        list(filling(spool, command, local_path(), probe, limits, until=span.end))
 
     with contextlib.ExitStack() as stack:
-        spool = stack.enter_context(_spool())
+        spool = stack.enter_context(open_spool(probe, settings))
         if expected:
             read_pictures(spool, Part(on_screen, seeks=True))
         if not _has_frames_at(spool, expected):  # Its container has no index to seek by, or its clock jumps.
-            spool = stack.enter_context(_spool())
+            spool = stack.enter_context(open_spool(probe, settings))
             read_pictures(spool, Part(0.0, seeks=False))
         for clip in around:
             if clip.audio:
                 spool.add_sound(clip.ref.start, np.round(clip.samples * 2**15).astype(np.int16).tobytes())
-        return assemble(spool, span, shots, _joined_captions(around), settings)
+        subtitles = subtitles_within(span, _joined_captions(around))
+        return replace(assemble(spool, span, shots, settings), subtitles=subtitles)
 
 
 @contextlib.contextmanager
-def _spool() -> Iterator[Spool]:
-    with tempfile.TemporaryDirectory(prefix="gift-") as scratch, contextlib.closing(Spool(Path(scratch))) as spool:
+def open_spool(probe: Probe, settings: DecodeSettings) -> Iterator[Spool]:
+    size = fitted_size(probe.picture.width, probe.picture.height, settings.frame_size) if probe.picture else (0, 0)
+    with tempfile.TemporaryDirectory(prefix="gift-") as folder, contextlib.closing(Spool(Path(folder), size)) as spool:
         yield spool
 
 

@@ -6,7 +6,7 @@ itself, so adding a question changes nothing else.
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,8 +19,8 @@ from gift.schemas.types import Failure, Span
 from gift.transforms.clip import MEDIA_PARTS, ClipView
 from gift.transforms.decode.source_files import fetch_source
 from gift.transforms.decode.spans import annotated_spans
-from gift.transforms.elements import ClipRef, Decoded, Source, Timeline
-from gift.transforms.engine import counters
+from gift.transforms.elements import ClipRef, Decoded, Probe, Source, Timeline
+from gift.transforms.engine import counters, processes
 from gift.transforms.engine.backends import library_version
 from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.failures import failure, guarded
@@ -29,7 +29,7 @@ from gift.transforms.engine.store import Entry, Store, source_folder
 from gift.transforms.networks import catalogue, speaker_segmentation
 from gift.transforms.settings import DecodeSettings, IngestSettings
 
-MEMORY = Memory(batch=0.5)
+MEMORY = Memory(batch=0.3)
 
 
 class _Cuts(Struct, frozen=True):
@@ -78,9 +78,39 @@ def store_parts(decoded: Decoded, store: Store, names: dict[str, str], engine: s
     return {part: store.put(names[part], parts[part], engine) for part in MEDIA_PARTS}
 
 
+def _cut_and_store(
+    path: Path,
+    probe: Probe,
+    settings: DecodeSettings,
+    limits: IngestSettings,
+    store: Store,
+    names: Callable[[Span], dict[str, str]],
+) -> tuple[_Cuts, list[dict[str, Entry]]]:
+    # Imported here, so that a run with nothing to decode does not wait for them.
+    from gift.transforms.decode.assemble import subtitles_within
+    from gift.transforms.decode.reading import read_source
+
+    parts: dict[Span, dict[str, Entry]] = {}
+
+    def keep(span: Span, decoded: Decoded) -> None:
+        parts[span] = store_parts(decoded, store, names(span), _engine())
+
+    shots, subtitles = read_source(path, probe, settings, limits, keep)
+    for span in parts if subtitles else ():
+        parts[span]["captions"] = store.put(names(span)["captions"], subtitles_within(span, subtitles), _engine())
+    spans = list(parts)
+    return _Cuts(spans[-1].end, spans, shots), list(parts.values())
+
+
+def _part_names(source_id: str, key: str, span: Span) -> dict[str, str]:
+    return {
+        part: f"{source_folder(source_id)}/{part}-{digest(clip_id_of(source_id, span), key)}" for part in MEDIA_PARTS
+    }
+
+
 @functools.cache
 def _engine() -> str:
-    return ", ".join([ffmpeg.version(), *map(library_version, ("av", "pillow"))])
+    return ", ".join([ffmpeg.version(), *map(library_version, ("av", "pillow", "opencv-python-headless"))])
 
 
 class _Decoder:
@@ -107,15 +137,11 @@ class _Decoder:
         if cuts and cuts.segmentation == self._segmentation(cuts) and all(map(self.parts, cuts.spans)):
             counters.cache_hit("decode")
             return cuts
-        # Imported here, so that a run with nothing to decode does not wait for it.
-        from gift.transforms.decode.reading import read_source
-
-        cuts = _Cuts(0.0, [], [])
         with counters.working("decode"):
-            clips = read_source(self._local_path(), self._source.probe, self._settings, self._limits)
-            for span, decoded, shots in clips:
-                self._keep(span, decoded)
-                cuts = _Cuts(span.end, [*cuts.spans, span], shots)
+            names = functools.partial(_part_names, self._source.source_id, self._key)
+            job = self._local_path(), self._source.probe, self._settings, self._limits, self._store, names
+            cuts, parts = processes.on_a_core(_cut_and_store, *job)
+        self._parts |= zip(cuts.spans, parts, strict=True)
         self._store.put(name, replace(cuts, segmentation=self._segmentation(cuts)))
         return cuts
 
@@ -135,7 +161,7 @@ class _Decoder:
         with counters.working("decode spans"):
             probe = self._source.probe
             decoded = read_span(self._local_path, probe, span, cuts.shots, around, self._settings, self._limits)
-            self._keep(span, decoded)
+            self._parts[span] = store_parts(decoded, self._store, self._names(span), _engine())
         return self._parts[span]
 
     def ref(self, span: Span, parts: dict[str, Entry]) -> ClipRef:
@@ -159,12 +185,8 @@ class _Decoder:
         was_heard = len(cuts.spans) > 1 and self._source.probe.sounds
         return catalogue.revision(speaker_segmentation.DEFAULT_MODEL) if was_heard else None
 
-    def _keep(self, span: Span, decoded: Decoded) -> None:
-        self._parts[span] = store_parts(decoded, self._store, self._names(span), _engine())
-
     def _names(self, span: Span) -> dict[str, str]:
-        folder, key = source_folder(self._source.source_id), digest(clip_id_of(self._source.source_id, span), self._key)
-        return {part: f"{folder}/{part}-{key}" for part in MEDIA_PARTS}
+        return _part_names(self._source.source_id, self._key, span)
 
     def _local_path(self) -> Path:
         """A file in a bucket is fetched once, and only if something must be decoded."""

@@ -1,8 +1,11 @@
 """Ends a program that has stopped making progress."""
 
+import contextlib
+import math
 import subprocess
 import threading
 import time
+from collections.abc import Iterator
 
 
 class Watchdog(threading.Thread):
@@ -15,8 +18,17 @@ class Watchdog(threading.Thread):
     def feed(self) -> None:
         self._deadline = time.monotonic() + self._patience
 
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """While the program waits for its reader."""
+        self._deadline = math.inf
+        try:
+            yield
+        finally:
+            self.feed()
+
     def run(self) -> None:
-        while not self._done.wait(self._deadline - time.monotonic()):
+        while not self._done.wait(min(self._deadline - time.monotonic(), self._patience)):
             if time.monotonic() >= self._deadline:
                 self.fired = True
                 self._process.kill()

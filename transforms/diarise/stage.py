@@ -37,6 +37,7 @@ class Diarise(Stage):
     backend = Backend(("onnxruntime", "torch"), on_gpu="float32")
     memory = Memory(models=0.1, batch=0.2)
     thread_safe = True
+    stays_on_cpu = True
     settings: DiarisationModels
 
     def revisions(self) -> dict[str, str]:

@@ -1,46 +1,59 @@
-"""Embeds frames, and spares the tower those that have not changed."""
+"""Embeds the frames of a clip that differ most. Each of the others gets a blend of those that it is most like."""
 
 import io
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
+from scipy.spatial.distance import cdist
 
 from gift.transforms.networks.clip_towers import ImageTower
 
-_GRID = 14
-_UNCHANGED = 0.06  # Mean change in the most-changed patch, in the tower's units, where black to white is 2.
+_SIDE = 28
+_COLOUR_WEIGHT = 0.05  # Beside edges, by which dark and boxed pictures differ as much as others.
+# Differences, as shares of both pictures' detail.
+_UNCHANGED = 0.01  # A frame this near an embedded one is never embedded,
+_UNLIKE = 0.45  # and one this far from all of them always is.
+_ALWAYS_AFFORDED = 1
+_BLEND_SHARPNESS = 3
 
 
-def embed_frames(tower: ImageTower, clips: Sequence[Sequence[bytes]], *, reuse: bool = True) -> list[np.ndarray]:
-    """[frames, width] for each clip's JPEGs. With `reuse`, a frame like an earlier one of its clip takes its vector."""
-    distinct: list[np.ndarray] = []
-    rows = []
-    for jpegs in clips:
-        pixels = np.stack([tower.pixels(Image.open(io.BytesIO(jpeg))) for jpeg in jpegs])
-        stand_ins = look_alikes(pixels) if reuse else list(range(len(pixels)))
-        kept, positions = np.unique(stand_ins, return_inverse=True)
-        rows.append(len(distinct) + positions)
-        distinct.extend(pixels[kept])
-    vectors = tower.encode(np.stack(distinct))
-    return [vectors[own] for own in rows]
+def embed_frames(tower: ImageTower, clips: Sequence[Sequence[bytes]], blends: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """[frames, width] unit vectors for each clip's JPEGs. A blend is [frames, frames] weights on the embedded ones."""
+    chosen = [np.flatnonzero(blend.any(0)) for blend in blends]
+    images = [Image.open(io.BytesIO(jpegs[at])) for jpegs, own in zip(clips, chosen, strict=True) for at in own]
+    by_clip = np.split(tower(images), np.cumsum([len(own) for own in chosen])[:-1])
+    mixed = [blend[:, own] @ vectors for blend, own, vectors in zip(blends, chosen, by_clip, strict=True)]
+    return [vectors / np.linalg.norm(vectors, axis=1, keepdims=True) for vectors in mixed]
 
 
-def look_alikes(pixels: np.ndarray) -> list[int]:
-    """For each frame, the index of the frame that stands in for it."""
-    patches = _patches(pixels)
-    stand_ins = [0]
-    for frame in range(1, len(pixels)):
-        kept = sorted(set(stand_ins))
-        by_patch = np.abs(patches[kept] - patches[frame]).mean((1, 3, 5))
-        change = by_patch.max((1, 2))
-        stand_ins.append(kept[int(change.argmin())] if change.min() < _UNCHANGED else frame)
-    return stand_ins
+def blend_of(jpegs: Sequence[bytes], afforded: float) -> np.ndarray:
+    """`afforded` is how many more frames may be embedded for differences that are small."""
+    sketches = np.stack([_sketch(jpeg) for jpeg in jpegs])
+    detail = np.abs(sketches).sum(1)
+    distances = cdist(sketches, sketches, "cityblock") / (detail[:, None] + detail + 1)
+    chosen = _representatives(distances, _ALWAYS_AFFORDED + afforded)
+    apart = distances[:, chosen]
+    blend = np.zeros_like(distances)
+    blend[:, chosen] = np.where(apart <= _UNLIKE, (apart + 1e-6) ** -_BLEND_SHARPNESS, 0)
+    blend[chosen] = np.eye(len(jpegs))[chosen]
+    return blend / blend.sum(1, keepdims=True)
 
 
-def _patches(pixels: np.ndarray) -> np.ndarray:
-    """[frames, channels, row, y, column, x], of every second pixel."""
-    count, channels, side, _ = pixels.shape
-    patch_side = side // _GRID // 2
-    covered = 2 * patch_side * _GRID
-    return pixels[:, :, :covered:2, :covered:2].reshape(count, channels, _GRID, patch_side, _GRID, patch_side)
+def _representatives(distances: np.ndarray, most: float) -> list[int]:
+    """Greedy k-medoids: each next one brings all the frames nearest to one that is chosen."""
+    chosen = [int(distances.sum(0).argmin())]
+    while True:
+        nearest = distances[:, chosen].min(1)
+        candidates = np.flatnonzero(nearest > (_UNCHANGED if len(chosen) < most else _UNLIKE))
+        if not len(candidates):
+            return chosen
+        chosen.append(int(candidates[np.minimum(nearest[:, None], distances[:, candidates]).sum(0).argmin()]))
+
+
+def _sketch(jpeg: bytes) -> np.ndarray:
+    image = Image.open(io.BytesIO(jpeg))
+    image.draft("RGB", (_SIDE, _SIDE))
+    small = np.asarray(image.convert("RGB").resize((_SIDE, _SIDE), Image.Resampling.BOX), np.float32)
+    parts = np.diff(small, axis=0), np.diff(small, axis=1), _COLOUR_WEIGHT * small
+    return np.concatenate([part.ravel() for part in parts])

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 class Embed(Stage):
     name = "embed"
     needs = ("frames",)
-    memory = Memory(models=0.5, batch=0.3)
-    batch_size = 2
+    memory = Memory(models=0.2, batch=0.1)
+    batch_size = 4
     thread_safe = True
     settings: EmbedSettings
 
@@ -43,7 +43,11 @@ class Embed(Stage):
         return None if clip.frames else Embedded(0, b"")
 
     def run_batch(self, clips: Sequence[ClipView], models: "ImageTower") -> list[Embedded]:
-        from gift.transforms.embed.frames import embed_frames
+        from gift.transforms.embed.frames import blend_of, embed_frames
 
-        embedded = embed_frames(models, [clip.frames for clip in clips], reuse=not self.settings.exact)
+        exact, rate = self.settings.exact, self.settings.rate
+        blends = [
+            np.eye(len(clip.frames)) if exact else blend_of(clip.frames, rate * clip.ref.seconds) for clip in clips
+        ]
+        embedded = embed_frames(models, [clip.frames for clip in clips], blends)
         return [Embedded(vectors.shape[1], vectors.astype(np.float16).tobytes()) for vectors in embedded]

@@ -4,9 +4,10 @@ A key covers the content of the stage's inputs, so a stage that is run again and
 the stages after it cached.
 """
 
+import operator
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from gift.runtime.errors import GiftError, SetupError
 from gift.runtime.hashing import digest
 from gift.transforms.clip import input_stamp
 from gift.transforms.elements import ClipRef
-from gift.transforms.engine import counters, model_cache
+from gift.transforms.engine import counters, model_cache, processes
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Entry, Store, source_folder
 
@@ -57,7 +58,7 @@ class CachedStage:
         refs = [ref for unit in batch for ref in unit]
         names = [name for unit in batch for name in self._names(unit)]
         with counters.working(self.stage.name, len(refs)):
-            results = self._results(refs)
+            results = self._placed()(self._results, refs)
             # The processor is recorded and is not in the key, so that a work folder serves on another machine.
             engine = f"{self._backend()}, on {processor()}" if self.stage.backend else ""
             entries = [
@@ -65,6 +66,12 @@ class CachedStage:
                 for name, result in zip(names, results, strict=True)
             ]
         return self._finished(refs, entries)
+
+    def _placed(self) -> Callable[..., Sequence[object]]:
+        stage = self.stage
+        if stage.stays_on_cpu:
+            return processes.on_a_core
+        return processes.on_a_gpu if stage.backend and stage.thread_safe and not stage.holds_store else operator.call
 
     def _backend(self) -> str | None:
         return self.stage.backend.describe() if self.stage.backend else None
@@ -86,8 +93,7 @@ class CachedStage:
         if stage.whole_source:
             known = [None] * len(clips)
         waiting = [at for at, result in enumerate(known) if result is None]
-        needed = stage.memory.models + stage.memory.batch * self.concurrency()
-        with model_cache.using(self._models_key, self._load, stage.memory, needed, shared=stage.thread_safe) as models:
+        with model_cache.using(self._models_key, self._load, stage.memory, shared=stage.thread_safe) as models:
             computed = stage.run_batch([clips[at] for at in waiting], models)
         for at, result in zip(waiting, computed, strict=True):
             known[at] = result

@@ -15,6 +15,7 @@ _IMPORT = re.compile(r"^[ \t]*from (gift[\w.]*) import (\([^)]*\)|.*)", re.MULTI
 _NEUTRAL = (
     "gift.transforms.engine",
     "gift.transforms.settings",
+    "gift.runtime.allocator",
     "gift.runtime.storage",
     "gift.runtime.errors",
     "gift.runtime.resources",

@@ -26,7 +26,7 @@ class InFlight(Generic[T, R]):
             yield self._work(item)
             return
         self._pending.append(self._pool.submit(counters.with_counts, self._work, item))
-        while len(self._pending) > _QUEUED_A_THREAD * self._width:
+        while self._pending and (self._pending[0].done() or len(self._pending) > _QUEUED_A_THREAD * self._width):
             yield self._oldest()
 
     def finish(self) -> Iterator[R]:

@@ -1,29 +1,29 @@
 """Keeps a worker's models loaded while they fit its memory budget. The least recently used go first."""
 
 import contextlib
-import ctypes
 import gc
 import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from gift.runtime import resources
+from gift.runtime import allocator, resources
 from gift.transforms.engine.stage import Memory
 
-PROCESS_GB = 1.0  # Python, Beam and torch, before any model.
+PROCESS_GB = 1.0  # Python, Beam and the libraries, before any model.
 
 
 @dataclass
 class _Loaded:
-    models: Any
-    idle_gb: float
-    busy_gb: float
+    memory: Memory
+    models: Any = None
+    is_loaded: bool = False
+    loading: threading.Lock = field(default_factory=threading.Lock)
     users: int = 0
 
     @property
     def gigabytes(self) -> float:
-        return self.busy_gb if self.users else self.idle_gb
+        return self.memory.models + self.users * self.memory.batch
 
 
 _changed = threading.Condition()
@@ -41,19 +41,25 @@ def batches_at_once(memory: Memory) -> int:
     return max(1, min(resources.cores(), int(room / memory.batch)))
 
 
+def fit_together(memories: Sequence[Memory]) -> bool:
+    """Whether these stages can all stay loaded, with the largest batch on every core."""
+    return _fits(sum(own.models for own in memories) + resources.cores() * max(own.batch for own in memories))
+
+
 @contextlib.contextmanager
-def using(key: str, load: Callable[[], Any], memory: Memory, busy_gb: float, *, shared: bool) -> Iterator[Any]:
-    """`busy_gb` is the models with all their batches in flight. Threads take turns, unless the models are `shared`."""
+def using(key: str, load: Callable[[], Any], memory: Memory, *, shared: bool) -> Iterator[Any]:
+    """The models, for one batch. Threads take turns, unless the models are `shared`."""
     with _changed:
-        _changed.wait_for(lambda: _may_enter(key, busy_gb, shared))
-        _make_room(key, busy_gb)
-        if key not in _loaded:
-            _loaded[key] = _Loaded(load(), memory.models, busy_gb)
-            if memory.models:
-                _return_memory()
-        entry = _loaded[key] = _loaded.pop(key)
+        _changed.wait_for(lambda: _may_enter(key, memory, shared))
+        entry = _loaded[key] = _loaded.pop(key, None) or _Loaded(memory)
         entry.users += 1
+        _make_room()
     try:
+        with entry.loading:  # Its own lock, so that other stages go on meanwhile.
+            if not entry.is_loaded:
+                entry.models, entry.is_loaded = load(), True
+                if memory.models:
+                    allocator.trim()
         yield entry.models
     finally:
         with _changed:
@@ -63,7 +69,7 @@ def using(key: str, load: Callable[[], Any], memory: Memory, busy_gb: float, *, 
 
 def release() -> None:
     with _changed:
-        held = sum(entry.idle_gb for entry in _loaded.values())
+        held = sum(entry.memory.models for entry in _loaded.values())
         _loaded.clear()
     if held:
         _return_memory()
@@ -73,25 +79,23 @@ def _fits(gigabytes: float) -> bool:
     return PROCESS_GB + gigabytes <= resources.memory_budget_gb()
 
 
-def _may_enter(key: str, busy_gb: float, shared: bool) -> bool:
+def _may_enter(key: str, memory: Memory, shared: bool) -> bool:
     if key in _loaded and _loaded[key].users:
         return shared
-    busy = [entry.busy_gb for entry in _loaded.values() if entry.users]
-    return not busy or _fits(sum(busy) + busy_gb)
+    busy = [entry.gigabytes for entry in _loaded.values() if entry.users]
+    return not busy or _fits(sum(busy) + memory.models + memory.batch)
 
 
-def _make_room(key: str, busy_gb: float) -> None:
-    idle = [other for other, entry in _loaded.items() if other != key and not entry.users]
+def _make_room() -> None:
     freed = 0.0
-    for other in idle:
-        if _fits(busy_gb + sum(entry.gigabytes for name, entry in _loaded.items() if name != key)):
+    for key in [key for key, entry in _loaded.items() if not entry.users]:
+        if _fits(sum(entry.gigabytes for entry in _loaded.values())):
             break
-        freed += _loaded.pop(other).idle_gb
+        freed += _loaded.pop(key).memory.models
     if freed:
         _return_memory()
 
 
 def _return_memory() -> None:
     gc.collect()
-    with contextlib.suppress(OSError, AttributeError):  # Only glibc has it, and only glibc needs it.
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
+    allocator.trim()

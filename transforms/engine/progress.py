@@ -27,15 +27,20 @@ def shown(enabled: bool = True) -> Iterator[None]:
         _expected.clear()
 
 
-def expect(stage: str) -> None:
+def expect(stage: str, items: int = 1) -> None:
     if _shown:
-        _expected[stage] += 1
+        _expected[stage] += items
+    if stage in _bars:
+        _bars[stage].total = _expected[stage]
 
 
 def begin(stage: str) -> None:
     if _shown and _expected[stage] > 0 and stage not in _bars:
-        interval = _TERMINAL_INTERVAL if sys.stderr.isatty() else _LOG_INTERVAL
-        _bars[stage] = tqdm(desc=stage, total=_expected[stage], bar_format=_LAYOUT, mininterval=interval, smoothing=0)
+        # Several bars run at once. A log cannot move its cursor, so there they share a line.
+        interval, line = (_TERMINAL_INTERVAL, None) if sys.stderr.isatty() else (_LOG_INTERVAL, 0)
+        _bars[stage] = tqdm(
+            desc=stage, total=_expected[stage], bar_format=_LAYOUT, mininterval=interval, smoothing=0, position=line
+        )
 
 
 def advance(stage: str, items: int) -> None:

@@ -26,6 +26,10 @@ class Shuffler:
 
     folder: str | None = None
 
+    @property
+    def is_local(self) -> bool:
+        return self.folder is not None
+
     def group(self, label: str, *pairs: beam.PCollection) -> beam.PCollection:
         """(text key, value) pairs of all the inputs, as (key, values)."""
         if self.folder is None:
@@ -43,11 +47,15 @@ class Shuffler:
         return self.group(label, *sides) | f"{label}.sides" >> beam.Map(_by_side)
 
     def spread(
-        self, label: str, elements: beam.PCollection, progress: str = "", together: Callable[[Any], str] | None = None
+        self,
+        label: str,
+        elements: beam.PCollection,
+        progress: Sequence[str] = (),
+        together: Callable[[Any], str] | None = None,
     ) -> beam.PCollection:
         """The same elements, dealt out afresh, so that fusion does not chain their work to what came before.
 
-        `progress` names the bar that counts them. Elements with the same `together` go to one worker.
+        `progress` names the bars that count them. Elements with the same `together` go to one worker.
         """
         if self.folder is not None:
             return elements | label >> beam.ParDo(_Barrier(self.folder, progress))
@@ -77,9 +85,9 @@ def _by_side(group: tuple[str, Iterable[Any]]) -> tuple[str, Any, Any]:
 class _Barrier(beam.DoFn):
     """Holds a bundle on disk until it is whole. The local runner makes one bundle of a whole collection."""
 
-    def __init__(self, folder: str, bar: str) -> None:
+    def __init__(self, folder: str, bars: Sequence[str]) -> None:
         self._folder = folder
-        self._bar = bar
+        self._bars = bars
 
     def start_bundle(self) -> None:
         self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
@@ -88,7 +96,8 @@ class _Barrier(beam.DoFn):
     def process(self, element: Any) -> None:
         pickle.dump(element, self._file)
         self._count += 1
-        expect(self._bar)
+        for bar in self._bars:
+            expect(bar)
 
     def finish_bundle(self) -> Iterator[Any]:
         with self._file:

@@ -23,8 +23,9 @@ class Stage:
     needs: tuple[str, ...] = ()
     backend: Backend | None = None
     memory = Memory()
-    batch_size = 1
+    batch_size = 1  # Clips, on a CPU. Long ones fill a batch sooner, and a GPU takes more.
     thread_safe = False  # Then a worker runs several batches at once.
+    stays_on_cpu = False  # Even beside a GPU. It is light on memory, so on many cores it runs in several processes.
     at_once: int | None = None  # That many, for a stage that waits on a server and not on the cores.
     amends: str | None = None  # An earlier stage, whose result later ones read from this one instead.
     holds_store = False  # Then what it loads writes to one work store, and must serve no other.
@@ -50,6 +51,10 @@ class Stage:
     def load(self) -> Any:
         """The models that `run` is given. Called once a worker, and only when there is work."""
         return None
+
+    def prepare(self) -> None:
+        """Fetches and converts all that the stage may come to need, so that it then runs offline."""
+        self.load()
 
     def without_models(self, clip: ClipView) -> object | None:
         """The result, where it is known without loading anything: a silent clip has no words."""

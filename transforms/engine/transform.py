@@ -1,6 +1,6 @@
 """Stages and plain functions as Beam transforms. Each gives its elements and its failures as two collections."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -11,11 +11,11 @@ from gift.runtime import resources
 from gift.schemas.types import Failure
 from gift.transforms.elements import ClipRef
 from gift.transforms.engine import model_cache
-from gift.transforms.engine.batching import Batcher, in_time_order
 from gift.transforms.engine.cache import CachedStage
 from gift.transforms.engine.in_flight import InFlight
+from gift.transforms.engine.scheduler import Scheduler, in_time_order
 from gift.transforms.engine.shuffle import Shuffler
-from gift.transforms.engine.stage import Memory
+from gift.transforms.engine.stage import Memory, Stage
 from gift.transforms.settings import ResourceSettings
 
 _FAILURES = "failures"
@@ -27,17 +27,43 @@ class Outputs(NamedTuple):
     failures: beam.PCollection
 
 
-def apply_stage(
-    refs: beam.PCollection, cached: CachedStage, shuffler: Shuffler, limits: ResourceSettings, **hints: str
+def chains_of(stages: Sequence[CachedStage], shuffler: Shuffler) -> list[list[CachedStage]]:
+    """Stages that run at once. On one machine, they are as many as its memory holds."""
+    chains: list[list[CachedStage]] = []
+    for cached in stages:
+        joined = [own.stage for own in (*chains[-1], cached)] if chains and shuffler.is_local else []
+        if joined and can_run_at_once(joined):
+            chains[-1].append(cached)
+        else:
+            chains.append([cached])
+    return chains
+
+
+def can_run_at_once(stages: Sequence[Stage]) -> bool:
+    is_by_clip = not any(stage.whole_source for stage in stages)
+    return is_by_clip and model_cache.fit_together([stage.memory for stage in stages])
+
+
+def apply_chain(
+    refs: beam.PCollection,
+    chain: Sequence[CachedStage],
+    shuffler: Shuffler | None,
+    limits: ResourceSettings,
+    **hints: str,
 ) -> Outputs:
-    """Dealing afresh spreads a long video's clips over the workers, and lets one stage end before the next begins."""
-    name = cached.stage.name
-    if cached.stage.whole_source:
-        dealt = shuffler.group(f"deal {name}", refs | f"source of {name}" >> beam.Map(lambda r: (r.source_id, r)))
-    else:
-        together = _stretch_of_source if "source" in cached.stage.needs else None
-        dealt = shuffler.spread(f"deal {name}", refs, progress=name, together=together)
-    return _apply(dealt, name, beam.ParDo(_RunStage(cached, limits)).with_resource_hints(**hints))
+    """Dealing afresh spreads a long video's clips over the workers, and lets one chain end before the next begins.
+
+    Without a shuffler, the chain starts on each clip as it comes.
+    """
+    first, dealt = chain[0].stage, refs
+    if shuffler and first.whole_source:
+        keyed = refs | f"source of {first.name}" >> beam.Map(lambda ref: (ref.source_id, ref))
+        dealt = shuffler.group(f"deal {first.name}", keyed)
+    elif shuffler:
+        together = _stretch_of_source if "source" in first.needs else None
+        bars = [cached.stage.name for cached in chain]
+        dealt = shuffler.spread(f"deal {first.name}", refs, progress=bars, together=together)
+    return _apply(dealt, first.name, beam.ParDo(_RunChain(chain, limits)).with_resource_hints(**hints))
 
 
 def apply_overlapped(
@@ -82,21 +108,21 @@ class _Call(beam.DoFn):
         yield from map(_routed, self._work(element, *self._given))
 
 
-class _RunStage(beam.DoFn):
-    def __init__(self, cached: CachedStage, limits: ResourceSettings) -> None:
-        self._cached = cached
+class _RunChain(beam.DoFn):
+    def __init__(self, chain: Sequence[CachedStage], limits: ResourceSettings) -> None:
+        self._chain = chain
         self._limits = limits
 
     def start_bundle(self) -> None:
         resources.limit(self._limits.cores, self._limits.memory_gb)
-        self._batcher = Batcher(self._cached)
+        self._scheduler = Scheduler(self._chain)
 
     def process(self, element: Any) -> Iterator[Any]:
-        unit = in_time_order(element[1]) if self._cached.stage.whole_source else [element]
-        yield from map(_routed, self._batcher.add(unit))
+        unit = in_time_order(element[1]) if self._chain[0].stage.whole_source else [element]
+        yield from map(_routed, self._scheduler.add(unit))
 
     def finish_bundle(self) -> Iterator[Any]:
-        yield from map(_routed_at_the_end, self._batcher.finish())
+        yield from map(_routed_at_the_end, self._scheduler.finish())
 
 
 class _Overlapped(beam.DoFn):

@@ -72,7 +72,7 @@ def _load(name: str, tower: _Tower, exact: bool, image_size: int | None) -> tupl
 
 def _load_int8(name: str, tower: _Tower, image_size: int | None) -> tuple[Forward, Preprocessing]:
     revision, hint = open_clip_loader.revision(name), "embed.exact=true skips the conversion."
-    folder = onnx_graphs.converted(convert_clip, name, revision, tower, image_size or 0, hint=hint)
+    folder = onnx_graphs.converted(convert_clip, name, revision, tower, image_size, hint=hint)
     graph = onnx_graphs.opened(folder / "tower.onnx")
 
     def forward(inputs: np.ndarray) -> np.ndarray:

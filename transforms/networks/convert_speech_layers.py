@@ -1,6 +1,5 @@
-"""Converts the first layers of Whisper's encoder to 8 bits: `python -m THIS NAME LAYER... FOLDER`."""
+"""Converts the first layers of Whisper's encoder to 8 bits."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +17,3 @@ def convert(name: str, layers: Sequence[int], folder: Path) -> None:
 
     mel = torch.zeros(1, read_config(name).num_mel_bins, _EXAMPLE_FRAMES)
     export_onnx(SpeechLayers(name, layers), [mel], folder / GRAPH, varying={0: [2]})
-
-
-if __name__ == "__main__":
-    convert(sys.argv[1], [int(number) for number in sys.argv[2:-1]], Path(sys.argv[-1]))

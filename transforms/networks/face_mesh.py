@@ -25,6 +25,7 @@ _SAME_FACE_DISTANCE = 0.6  # In face widths.
 _CLOSE_LOOK = 5  # Face widths.
 _TILE_STRIDE = 0.85  # Of a tile's side.
 _SMALL_FACE_SHARE = 0.25  # Of a tile's side; a larger face is found in the whole picture.
+_CLOSE_UP_SHARE = 0.4  # Beside a face this large, one that only such a tile shows is far in the background.
 _MESH_MARGIN = 1.5
 _MOST_OVERSAMPLING = 3
 
@@ -56,7 +57,7 @@ class Region(NamedTuple):
         large = side * oversample
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         crop = cv2.warpAffine(picture, self.transform(large), (large, large), flags=flags, borderMode=border)
-        return cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+        return crop if oversample == 1 else cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
 
 
 def region_of(landmarks: np.ndarray) -> Region:
@@ -82,6 +83,8 @@ class FaceModels(threading.local):
         longest = max(height, width)
         found = self._detect_in(picture, Region(width / 2, height / 2, longest))
         for tile in (longest * share for share in tile_shares):
+            if any(region.size > tile * _CLOSE_UP_SHARE for region, _ in found):
+                continue
             for y in _tile_centres(height, tile):
                 for x in _tile_centres(width, tile):
                     small = self._detect_in(picture, Region(x, y, tile))

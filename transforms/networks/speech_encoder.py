@@ -36,7 +36,7 @@ class SpeechEncoder:
 
 
 def _on_onnx(name: str, layers: Sequence[int]) -> _Network:
-    folder = onnx_graphs.converted(convert_speech_layers, name, revision(name), *layers)
+    folder = onnx_graphs.converted(convert_speech_layers, name, revision(name), tuple(layers))
     graph = onnx_graphs.opened(folder / convert_speech_layers.GRAPH)
     return lambda mel: graph(mel)[0]
 

@@ -1,8 +1,10 @@
 """Whisper's decoding: the language, timed words, and captions of sounds."""
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,16 +12,16 @@ from msgspec.structs import replace
 
 from gift.schemas.types import SAMPLE_RATE, Word
 from gift.transforms.networks.catalogue import locate
-from gift.transforms.networks.whisper_engine import Array, Engine, Step
+from gift.transforms.networks.whisper_engine import Engine, Memory, Step
+from gift.transforms.networks.whisper_memory import WindowEncoder
 
 if TYPE_CHECKING:
+    import tokenizers
     from faster_whisper.tokenizer import Tokenizer
 
 _GOES_ON = re.compile(r"['.,:/][A-Za-z0-9]")  # The tokenizer splits "y'all", "1,000" and "a.com" at the sign.
 _OPENING, _CLOSING = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
 _MULTILINGUAL_VOCABULARY = 51865
-_WINDOW_SAMPLES = 30 * SAMPLE_RATE
-_WINDOW_MEL_FRAMES = 3000
 _MOST_TOKENS = 224  # Half of the decoder's positions, as in OpenAI's code.
 _MOST_TOKENS_A_SECOND = 15  # More than anyone says, so only a loop is cut short.
 _SPARE_TOKENS = 32
@@ -28,9 +30,10 @@ _CAPTION_TOKENS = 11
 
 
 class Encoded(NamedTuple):
-    """A window of sound, with the decoder's first step, which tells the language and whether there is speech."""
+    """Windows of sound, with the decoder's first step, which tells their languages and whether there is speech."""
 
-    cross_attention: Sequence[Array]
+    seconds: list[float]
+    memory: Memory
     first: Step
 
 
@@ -47,64 +50,100 @@ class _Hypothesis(NamedTuple):
     tokens: list[int]
 
 
+@dataclass
+class _Row:
+    """A window while it is being decoded."""
+
+    tokenizer: "Tokenizer"
+    seconds: float
+    no_speech: float
+    tokens: list[int] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    alignments: list[np.ndarray] = field(default_factory=list)
+
+    @property
+    def prompt(self) -> list[int]:
+        return [*self.tokenizer.sot_sequence, self.tokenizer.no_timestamps]
+
+    def advance(self, logits: np.ndarray, banned: list[int]) -> bool:
+        """Takes the likeliest token. False once the text has ended."""
+        if len(self.tokens) >= min(_MOST_TOKENS, _SPARE_TOKENS + int(self.seconds * _MOST_TOKENS_A_SECOND)):
+            return False
+        end = self.tokenizer.eot
+        logits = logits[: end + 1].copy()
+        logits[banned if self.tokens else [*banned, *self.tokenizer.encode(" "), end]] = -np.inf
+        self.scores.append(float(_log_softmax(logits).max()))
+        token = int(logits.argmax())
+        if token != end:
+            self.tokens.append(token)
+        return token != end
+
+    def transcription(self) -> Transcription:
+        from gift.transforms.networks.word_times import FRAMES_A_SECOND, token_starts
+
+        frames = max(1, int(self.seconds * FRAMES_A_SECOND))
+        starts = token_starts(np.stack([scores[:, :frames] for scores in self.alignments]), len(self.prompt))
+        words = _timed_words(self.tokenizer, self.tokens, starts, np.exp(self.scores))
+        return Transcription(words, float(np.mean(self.scores)), self.no_speech)
+
+
 class Whisper:
-    def __init__(self, name: str) -> None:
+    """Without `shortens`, every sound is encoded in a whole window."""
+
+    def __init__(self, name: str, *, shortens: bool = True) -> None:
         import tokenizers
-        from faster_whisper.feature_extractor import FeatureExtractor
 
         self._engine = Engine(name)
-        self._mel = FeatureExtractor(self._engine.config.num_mel_bins)
+        self._encoder = WindowEncoder(self._engine, shortens=shortens)
+        self.batches = self._encoder.batches
         self._vocabulary = tokenizers.Tokenizer.from_file(str(locate(name) / "tokenizer.json"))
         self._is_multilingual = self._engine.config.vocab_size >= _MULTILINGUAL_VOCABULARY
         special = {token.content: at for at, token in self._vocabulary.get_added_tokens_decoder().items()}
         self._language_tokens = {text[2:-2]: at for text, at in special.items() if re.fullmatch(r"<\|\w{2,3}\|>", text)}
         self.languages = list(self._language_tokens) if self._is_multilingual else ["en"]
+        self._tokenizer = functools.cache(functools.partial(_tokenizer_for, self._vocabulary, self._is_multilingual))
 
-    def encode(self, samples: np.ndarray) -> Encoded:
-        """Up to 30 s of sound. The result serves language, words and their times, so the encoder runs once."""
-        padded = np.pad(samples, (0, max(0, _WINDOW_SAMPLES - len(samples))))
-        cross_attention = self._engine.encode(self._mel(padded)[:, :_WINDOW_MEL_FRAMES])
-        return Encoded(cross_attention, self._engine.step(cross_attention, [self._tokenizer("en").sot]))
+    def encode(self, sounds: Sequence[np.ndarray]) -> Encoded:
+        """Each of up to 30 s. The result serves languages, words and their times, so the encoder runs once."""
+        memory = self._encoder(sounds)
+        first = self._engine.step(memory, [self._tokenizer("en").sot] * len(sounds))
+        return Encoded([len(sound) / SAMPLE_RATE for sound in sounds], memory, first)
 
-    def language(self, encoded: Encoded) -> tuple[str, float]:
-        scores = _log_softmax(encoded.first.logits[0, [self._language_tokens[code] for code in self.languages]])
-        return self.languages[int(scores.argmax())], float(np.exp(scores.max()))
+    def spoken_languages(self, encoded: Encoded) -> list[tuple[str, float]]:
+        scores = _log_softmax(encoded.first.logits[:, [self._language_tokens[code] for code in self.languages]])
+        return [(self.languages[int(own.argmax())], float(np.exp(own.max()))) for own in scores]
 
-    def transcribe(self, encoded: Encoded, seconds: float, language: str) -> Transcription:
-        """Greedy. Word times come from the attention of these same steps, so nothing is decoded twice."""
-        from gift.transforms.networks.word_times import FRAMES_A_SECOND, token_starts
-
-        tokenizer = self._tokenizer(language)
-        prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        banned = list(tokenizer.non_speech_tokens)
-        banned_at_first = [*banned, *tokenizer.encode(" "), tokenizer.eot]
-        most_tokens = min(_MOST_TOKENS, _SPARE_TOKENS + int(seconds * _MOST_TOKENS_A_SECOND))
-        steps = self._prompted(encoded, prompt)
-        alignments = [step.alignment for step in steps]
-        step = steps[-1]
-        tokens: list[int] = []
-        scores: list[float] = []
-        while len(tokens) < most_tokens:
-            logits = step.logits[0, : tokenizer.eot + 1].copy()
-            logits[banned if tokens else banned_at_first] = -np.inf
-            scores.append(float(_log_softmax(logits).max()))
-            token = int(logits.argmax())
-            if token == tokenizer.eot:
-                break
-            tokens.append(token)
-            step = self._engine.step(encoded.cross_attention, [token], step.past)
-            alignments.append(step.alignment)
-        frames = max(1, int(seconds * FRAMES_A_SECOND))
-        starts = token_starts(np.stack(alignments)[..., :frames], len(prompt))
-        words = _timed_words(tokenizer, tokens, starts, np.exp(scores))
-        no_speech = float(np.exp(_log_softmax(encoded.first.logits[0])[tokenizer.no_speech]))
-        return Transcription(words, float(np.mean(scores)), no_speech)
+    def transcribe(self, encoded: Encoded, languages: Sequence[str]) -> list[Transcription]:
+        """Greedy, and it uses `encoded` up. Word times come from the attention of these same steps."""
+        english, memory, step = self._tokenizer("en"), encoded.memory, encoded.first
+        no_speech = [float(np.exp(_log_softmax(logits)[english.no_speech])) for logits in step.logits]
+        rows = list(map(_Row, map(self._tokenizer, languages), encoded.seconds, no_speech))
+        banned = list(english.non_speech_tokens)
+        live = rows
+        for position in itertools.count(1):
+            for row, alignment in zip(live, step.alignment, strict=True):
+                row.alignments.append(alignment.copy())
+            past = step.past
+            if position < len(rows[0].prompt):
+                tokens = [row.prompt[position] for row in live]
+            else:
+                going_on = [row.advance(logits, banned) for row, logits in zip(live, step.logits, strict=True)]
+                if not any(going_on):
+                    break
+                if not all(going_on):
+                    kept, memory = _without_ended(going_on, memory)
+                    live, past = [live[at] for at in kept], past[:, kept]
+                tokens = [row.tokens[-1] for row in live]
+            step = self._engine.step(memory, tokens, past)
+        return [row.transcription() for row in rows]
 
     def captions(self, encoded: Encoded) -> list[tuple[str, float]]:
-        """The likeliest bracketed captions, such as "(applause)", with their probabilities, by beam search."""
+        """One sound's likeliest bracketed captions, such as "(applause)", with their probabilities, by beam search."""
         tokenizer = self._tokenizer("en")
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps, *tokenizer.encode(" (")]
-        step = self._prompted(encoded, prompt)[-1]
+        step = encoded.first
+        for token in prompt[1:]:
+            step = self._engine.step(encoded.memory, [token], step.past)
         live = [_Hypothesis(0.0, [])]
         ended: list[_Hypothesis] = []
         for _ in range(_CAPTION_TOKENS):
@@ -119,21 +158,28 @@ class Whisper:
             if not live or len(ended) >= _BEAMS:
                 break
             latest = [hypothesis.tokens[-1] for hypothesis in live]
-            step = self._engine.step(encoded.cross_attention, latest, step.past[:, parents])
+            step = self._engine.step(encoded.memory, latest, step.past[:, parents])
         candidates = ended if len(ended) >= _BEAMS else ended + live
         best = sorted(candidates, reverse=True)[:_BEAMS]
         return [(tokenizer.decode(tokens), float(np.exp(score))) for score, tokens in best]
 
-    def _prompted(self, encoded: Encoded, prompt: list[int]) -> list[Step]:
-        steps = [encoded.first]
-        for token in prompt[1:]:
-            steps.append(self._engine.step(encoded.cross_attention, [token], steps[-1].past))
-        return steps
 
-    def _tokenizer(self, language: str) -> "Tokenizer":
-        from faster_whisper.tokenizer import Tokenizer
+def _tokenizer_for(vocabulary: "tokenizers.Tokenizer", is_multilingual: bool, language: str) -> "Tokenizer":
+    from faster_whisper.tokenizer import Tokenizer
 
-        return Tokenizer(self._vocabulary, self._is_multilingual, "transcribe", language)
+    return Tokenizer(vocabulary, is_multilingual, "transcribe", language)
+
+
+def _without_ended(going_on: Sequence[bool], memory: Memory) -> tuple[list[int], Memory]:
+    """The rows that go on, and their memory. The last of them move into the gaps, so that little is copied."""
+    count = sum(going_on)
+    movers = (at for at in range(count, len(going_on)) if going_on[at])
+    kept = [at if going_on[at] else next(movers) for at in range(count)]
+    for part in (memory.bias, *memory.keys_and_values):
+        for place, row in enumerate(kept):
+            if place != row:
+                part[place] = part[row]
+    return kept, Memory(memory.bias[:count], [part[:count] for part in memory.keys_and_values])
 
 
 def _timed_words(

@@ -12,16 +12,17 @@ class WhisperConfig(msgspec.Struct, frozen=True):
     """The fields have their names in config.json."""
 
     d_model: int
+    encoder_layers: int
     decoder_layers: int
     decoder_attention_heads: int
     max_source_positions: int
     num_mel_bins: int
     vocab_size: int
 
-    def past_shape(self, hypotheses: int, steps: int) -> tuple[int, ...]:
+    def past_shape(self, rows: int, steps: int) -> tuple[int, ...]:
         """Of the decoder's own keys and values."""
         heads = self.decoder_attention_heads
-        return 2 * self.decoder_layers, hypotheses, heads, steps, self.d_model // heads
+        return 2 * self.decoder_layers, rows, heads, steps, self.d_model // heads
 
 
 def read_config(name: str) -> WhisperConfig:

@@ -21,8 +21,9 @@ class AppearanceModels(NamedTuple):
 class Appearance(Stage):
     name = "appearance"
     needs = ("faces", "timeline", "frames")
-    backend = Backend(("onnxruntime", "torch", "transformers"), on_cpu="float32 and int8")
-    memory = Memory(models=0.4, batch=0.2)
+    backend = Backend(("onnxruntime", "torch", "transformers"), on_cpu="int8")
+    memory = Memory(models=0.2, batch=0.1)
+    thread_safe = True
     settings: AppearanceModels
 
     def revisions(self) -> dict[str, str]:

@@ -21,8 +21,9 @@ class Faces(Stage):
     name = "faces"
     needs = ("timeline", "frames", "source")
     backend = Backend(("ai-edge-litert", "opencv-python-headless", "onnxruntime", "torch"), on_cpu="int8")
-    memory = Memory(models=0.4, batch=0.2)
+    memory = Memory(models=0.1, batch=0.3)
     thread_safe = True
+    stays_on_cpu = True
     settings: FaceSettings
 
     def revisions(self) -> dict[str, str]:

@@ -47,11 +47,11 @@ class Captioner(Tagger):
     longest_window, least_audible = 8.0, 1.0
 
     def __init__(self, name: str) -> None:
-        self._whisper = Whisper(name)
+        self._whisper = Whisper(name, shortens=False)
 
     def confidences(self, samples: np.ndarray) -> dict[str, float]:
         """Of the likeliest event alone."""
-        captions = self._whisper.captions(self._whisper.encode(samples))
+        captions = self._whisper.captions(self._whisper.encode([samples]))
         total = sum(probability for _, probability in captions) + _DOUBT
         shares = {
             event: sum(probability for text, probability in captions if re.search(spelling, text.lower())) / total

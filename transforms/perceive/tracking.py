@@ -11,6 +11,8 @@ from gift.transforms.perceive.face_track import FaceTrack
 
 # Seconds.
 _DETECT_EVERY = 0.24
+_WHEN_SETTLED = 2  # Times as seldom, once the mesh holds every face of a shot,
+_SETTLES_AFTER = 1.3  # and the shot is this old.
 _LOST_AFTER = 1.6
 _SECONDS_BY_TILE_SHARE = {0.4: 1.2, 0.2: 4.8}
 _SMALLEST_TILE_PIXELS = 150  # A smaller one shows the detector nothing more.
@@ -59,6 +61,7 @@ class _ShotTracker:
         self.detector_runs = 0
         self._models, self._expressions = models, expressions
         self._live: list[FaceTrack] = []
+        self._began_at = np.inf
         self._detected_at = -np.inf
         self._tiled_at = dict.fromkeys(_SECONDS_BY_TILE_SHARE, -np.inf)
 
@@ -67,8 +70,10 @@ class _ShotTracker:
             for track in self._live:
                 track.hold(time)
             return
-        is_due = time - self._detected_at >= _DETECT_EVERY
-        found = self._detect(time, picture) if is_due else []
+        self._began_at = min(self._began_at, time)
+        patience = _WHEN_SETTLED if self._is_settled(time) else 1
+        is_due = time - self._detected_at >= _DETECT_EVERY * patience
+        found = self._detect(time, picture, patience) if is_due else []
         followed: list[FaceTrack] = []
         for track in self._live:
             if time - track.detected_at < _LOST_AFTER and previous is not None:
@@ -80,11 +85,15 @@ class _ShotTracker:
             if len(self._live) < _MOST_FACES and not _is_taken(region, self._live, _SAME_FACE_DISTANCE):
                 self._begin(time, picture, region)
 
-    def _detect(self, time: float, picture: np.ndarray) -> list[tuple[Region, float]]:
+    def _is_settled(self, time: float) -> bool:
+        are_held = all(track.shapes[-1] and len(track.scores) >= _MANY_DETECTIONS for track in self._live)
+        return bool(self._live) and are_held and time - self._began_at >= _SETTLES_AFTER
+
+    def _detect(self, time: float, picture: np.ndarray, patience: int) -> list[tuple[Region, float]]:
         self._detected_at = time
         self.detector_runs += 1
         useful = [share for share in self._tiled_at if share * max(picture.shape) >= _SMALLEST_TILE_PIXELS]
-        due = [share for share in useful if time - self._tiled_at[share] >= _SECONDS_BY_TILE_SHARE[share]]
+        due = [share for share in useful if time - self._tiled_at[share] >= _SECONDS_BY_TILE_SHARE[share] * patience]
         self._tiled_at |= dict.fromkeys(due, time)
         return [found for found in self._models.detect(picture, due) if found[0].size >= _SMALLEST_FACE_PIXELS]
 

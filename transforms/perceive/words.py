@@ -9,7 +9,7 @@ from gift.schemas.cues import Cue
 from gift.schemas.labels import Sentiment, WordsLabel
 from gift.schemas.types import Evidence
 from gift.transforms.clip import ClipView
-from gift.transforms.engine.backends import TORCH
+from gift.transforms.engine.backends import ONNX_INT8
 from gift.transforms.engine.stage import Memory
 from gift.transforms.perceive.classifiers import Classifier, Network, classifier_revisions
 from gift.transforms.perceive.perceiver import PerceiverStage, with_distribution
@@ -24,8 +24,8 @@ _KEY_WORD_DROP = 0.15  # In the sentiment's probability.
 class Words(PerceiverStage):
     name = "words"
     needs = ("people",)
-    backend = TORCH
-    memory = Memory(models=0.6, batch=0.2)
+    backend = ONNX_INT8
+    memory = Memory(models=0.5, batch=0.1)
     settings: WordSettings
 
     def revisions(self) -> dict[str, str]:

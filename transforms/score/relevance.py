@@ -11,7 +11,7 @@ from gift.schemas.types import Evidence, Person, Span, Timed
 from gift.transforms.elements import Utterance
 from gift.transforms.score.line_matches import line_matches
 from gift.transforms.wording.references import References, identity
-from gift.transforms.wording.terms import labels_in, labels_of, times_in
+from gift.transforms.wording.terms import labels_in, labels_of, quotes_in, times_in
 
 _PICTURE_WEIGHT, _PICTURE_WEIGHT_ON_SPEECH = 1.0, 0.2
 _WORDS_WEIGHT, _EVIDENCE_WEIGHT, _TIMES_WEIGHT = 1.6, 0.8, 2.5
@@ -33,6 +33,12 @@ class ClipContent(NamedTuple):
     utterances: Sequence[Utterance]
     evidence: Sequence[Evidence]
     people: Sequence[Person] = ()
+
+
+def is_anchored(clip: ClipContent, hint: str) -> bool:
+    """Whether it states its time or quotes its line. The picture then has nothing to add."""
+    text = References(clip.people, clip.evidence).mask(hint).text
+    return bool(times_in(text) or (clip.utterances and quotes_in(text)))
 
 
 def fuse(clip: ClipContent, hint: str, frame_cosines: np.ndarray, line_cosines: np.ndarray) -> np.ndarray:

@@ -37,12 +37,13 @@ class Learned(NamedTuple):
 class Score(Stage):
     name = "score"
     needs = ("timeline", "transcribe", "embed", "perceive", "questions", "split")
-    memory = Memory(models=0.9, batch=0.2)
+    memory = Memory(models=0.7, batch=0.1)
     settings: ScoreSettings
 
     def __init__(self, settings: ScoreSettings, embed: EmbedSettings, learned: Learned | None = None) -> None:
         super().__init__(settings)
         self._embed, self._learned = embed, learned
+        self.thread_safe = not (learned or embed.exact)
         libraries = ("onnxruntime", "torch", "open-clip-torch", "transformers")
         self.backend = Backend(libraries, on_cpu="float32" if learned or embed.exact else "int8")
 
@@ -64,6 +65,12 @@ class Score(Stage):
         from gift.transforms.score.scorer import Scorer
 
         return Scorer(self._embed, self.settings)
+
+    def prepare(self) -> None:
+        from gift.transforms.score.scorer import Scorer
+
+        if isinstance(scoring := self.load(), Scorer):
+            scoring.sentence_encoder()
 
     def without_models(self, clip: ClipView) -> Scored | None:
         count = len(clip.questions)

@@ -46,6 +46,7 @@ class Fingerprint(Stage):
     name = "fingerprint"
     needs = ("timeline", "frames", "preview", "audio")
     thread_safe = True
+    stays_on_cpu = True
 
     def run(self, clip: ClipView, models: None) -> Hashes:
         moments = max(1, round(clip.ref.seconds * MOMENTS_A_SECOND))

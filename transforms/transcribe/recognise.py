@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gift.runtime.thread_pool import map_in_pool
-from gift.schemas.types import SAMPLE_RATE, Span, Word
+from gift.schemas.types import Span, Word
 from gift.transforms.networks.whisper import Transcription, Whisper
 from gift.transforms.transcribe.windows import pack_windows, unpacked, window_sound
 
@@ -19,7 +18,21 @@ _LIKELY_NO_SPEECH = 0.6
 _LEAST_LOG_PROBABILITY, _LEAST_IF_NO_SPEECH = -1.2, -0.7
 
 
+class Speech(NamedTuple):
+    """A clip's sound, and where a voice was detected in it."""
+
+    samples: np.ndarray
+    spans: list[Span]
+
+
+class _Window(NamedTuple):
+    clip: int
+    pieces: list[Span]
+    language: str | None
+
+
 class _Reading(NamedTuple):
+    clip: int
     pieces: list[Span]
     language: str
     is_sure: bool
@@ -32,35 +45,44 @@ class _Reading(NamedTuple):
         return skipped if self.words and len(skipped) < len(self.pieces) else []
 
 
-def recognise(
-    whisper: Whisper, samples: np.ndarray, speech: Sequence[Span], language: str | None
-) -> tuple[list[Word], str | None]:
-    """Words timed from the start of `samples`, and the language that most of them are in."""
-
-    def read(pieces: list[Span], code: str | None) -> _Reading:
-        sound = window_sound(samples, pieces)
-        encoded = whisper.encode(sound)
-        code, probability = (code, 1.0) if code else whisper.language(encoded)
-        transcription = whisper.transcribe(encoded, len(sound) / SAMPLE_RATE, code)
-        words = transcription.words if _is_believable(transcription) else []
-        placed = [unpacked(word, pieces, speech) for word in words]
-        return _Reading(pieces, code, probability >= _SURE_OF_LANGUAGE, placed)
-
-    readings: list[_Reading] = []
-    windows = pack_windows(samples, speech)
+def recognise(whisper: Whisper, clips: Sequence[Speech], language: str | None) -> list[tuple[list[Word], str | None]]:
+    """For each clip: words timed from the start of its samples, and the language that most of them are in."""
+    readings: list[list[_Reading]] = [[] for _ in clips]
+    windows = [_Window(at, pieces, language) for at, clip in enumerate(clips) for pieces in pack_windows(*clip)]
     while windows:
-        fresh = map_in_pool(lambda pieces: read(pieces, language), windows)
-        usual = _commonest_language(reading for reading in readings + fresh if reading.is_sure)
-        windows = []
+        fresh, windows = _read(whisper, windows, clips), []
         for reading in fresh:
+            of_clip = readings[reading.clip] + [other for other in fresh if other.clip == reading.clip]
+            usual = _commonest_language(other for other in of_clip if other.is_sure)
             # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
             if not reading.is_sure and usual not in (None, reading.language):
-                reading = read(reading.pieces, usual)
-            readings.append(reading)
+                windows.append(_Window(reading.clip, reading.pieces, usual))
+                continue
+            readings[reading.clip].append(reading)
             if skipped := reading.to_retry():
-                windows.append(skipped)
-    words = [word for reading in readings for word in reading.words]
-    return sorted(words, key=lambda word: word.start), _commonest_language(readings)
+                windows.append(_Window(reading.clip, skipped, language))
+    return [(_words_in_order(own), _commonest_language(own)) for own in readings]
+
+
+def _read(whisper: Whisper, windows: Sequence[_Window], clips: Sequence[Speech]) -> list[_Reading]:
+    sounds = [window_sound(clips[window.clip].samples, window.pieces) for window in windows]
+    readings = {}
+    for batch in whisper.batches(sounds):
+        encoded = whisper.encode([sounds[at] for at in batch])
+        given, heard = [windows[at].language for at in batch], whisper.spoken_languages(encoded)
+        languages = [(code, 1.0) if code else detected for code, detected in zip(given, heard, strict=True)]
+        transcriptions = whisper.transcribe(encoded, [code for code, _ in languages])
+        del encoded  # Hundreds of megabytes, which the next batch needs.
+        for at, (code, probability), transcription in zip(batch, languages, transcriptions, strict=True):
+            clip, pieces, _ = windows[at]
+            words = transcription.words if _is_believable(transcription) else []
+            placed = [unpacked(word, pieces, clips[clip].spans) for word in words]
+            readings[at] = _Reading(clip, pieces, code, probability >= _SURE_OF_LANGUAGE, placed)
+    return [readings[at] for at in range(len(windows))]
+
+
+def _words_in_order(readings: Iterable[_Reading]) -> list[Word]:
+    return sorted((word for reading in readings for word in reading.words), key=lambda word: word.start)
 
 
 def _commonest_language(readings: Iterable[_Reading]) -> str | None:

@@ -1,12 +1,12 @@
 """The transcribe stage."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from gift.runtime.errors import SetupError
-from gift.schemas.types import Span, Word
+from gift.schemas.types import Span, Timed, Word
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import SUBTITLES, Transcript
 from gift.transforms.engine.backends import ONNX_INT8
@@ -16,7 +16,7 @@ from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings
 from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_marks, subtitle_words
-from gift.transforms.transcribe.recognise import recognise
+from gift.transforms.transcribe.recognise import Speech, recognise
 from gift.transforms.transcribe.utterances import as_utterance, group_utterances
 from gift.transforms.transcribe.windows import pack_windows, window_sound
 
@@ -31,19 +31,31 @@ class _WordSettings(NamedTuple):
     subtitles: bool
 
 
-def transcribe_clip(clip: ClipView, whisper: Whisper, settings: _WordSettings) -> Transcript:
-    ref, speech = clip.ref, speech_spans(clip.samples)
+def transcribe_clips(clips: Sequence[ClipView], whisper: Whisper, settings: _WordSettings) -> list[Transcript]:
+    speech = {clip: Speech(clip.samples, speech_spans(clip.samples)) for clip in clips}
+    transcripts = {clip: _from_subtitles(clip, speech[clip], whisper, settings) for clip in clips}
+    unheard = [clip for clip in clips if transcripts[clip] is None]
+    recognised = recognise(whisper, [speech[clip] for clip in unheard], settings.language)
+    for clip, (words, language) in zip(unheard, recognised, strict=True):
+        ref = clip.ref
+        words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in words]
+        transcripts[clip] = _transcript(ref, revision(settings.model), words, language, speech[clip].spans)
+    return [transcript for transcript in transcripts.values() if transcript]
+
+
+def _from_subtitles(clip: ClipView, speech: Speech, whisper: Whisper, settings: _WordSettings) -> Transcript | None:
     tracks = clip.subtitles if settings.subtitles else []
     language = settings.language
-    if tracks and speech and not language:
-        language = _spoken_language(whisper, clip.samples, speech)
-    if track := choose_track(tracks, language):
-        origin, words = SUBTITLES, subtitle_words(track, ref)
-        language = language or language_code(track.language)
-    else:
-        origin = revision(settings.model)
-        words, language = recognise(whisper, clip.samples, speech, settings.language)
-        words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in words]
+    if tracks and speech.spans and not language:
+        language = _spoken_language(whisper, speech)
+    if (track := choose_track(tracks, language)) is None:
+        return None
+    language = language or language_code(track.language)
+    transcript = _transcript(clip.ref, SUBTITLES, subtitle_words(track, clip.ref), language, speech.spans)
+    return replace(transcript, marks=subtitle_marks(track, clip.ref))
+
+
+def _transcript(ref: Timed, origin: str, words: list[Word], language: str | None, speech: list[Span]) -> Transcript:
     groups = group_utterances([_ending_by(word, ref.end) for word in words])
     return Transcript(
         origin=origin,
@@ -51,7 +63,6 @@ def transcribe_clip(clip: ClipView, whisper: Whisper, settings: _WordSettings) -
         words=[word for group in groups for word in group],
         utterances=[as_utterance(group) for group in groups],
         speech=[Span(span.start + ref.start, span.end + ref.start) for span in speech],
-        marks=subtitle_marks(track, ref) if track else [],
     )
 
 
@@ -59,7 +70,8 @@ class Transcribe(Stage):
     name = "transcribe"
     needs = ("audio", "captions", "sidecars")
     backend = ONNX_INT8
-    memory = Memory(models=0.8, batch=0.4)
+    memory = Memory(models=0.6, batch=0.6)
+    batch_size = 8
     thread_safe = True
     settings: _WordSettings
 
@@ -78,13 +90,13 @@ class Transcribe(Stage):
     def without_models(self, clip: ClipView) -> Transcript | None:
         return None if clip.samples.any() or clip.subtitles else Transcript(origin="none")
 
-    def run(self, clip: ClipView, models: Whisper) -> Transcript:
-        return transcribe_clip(clip, models, self.settings)
+    def run_batch(self, clips: Sequence[ClipView], models: Whisper) -> list[Transcript]:
+        return transcribe_clips(clips, models, self.settings)
 
 
-def _spoken_language(whisper: Whisper, samples: np.ndarray, speech: list[Span]) -> str | None:
-    first_window = window_sound(samples, pack_windows(samples, speech)[0])
-    language, probability = whisper.language(whisper.encode(first_window))
+def _spoken_language(whisper: Whisper, speech: Speech) -> str | None:
+    first_window = window_sound(speech.samples, pack_windows(*speech)[0])
+    ((language, probability),) = whisper.spoken_languages(whisper.encode([first_window]))
     return language if probability > _SURE_OF_LANGUAGE else None
 
 

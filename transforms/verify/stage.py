@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gift.runtime import hub
 from gift.schemas.reasons import Reason
 from gift.schemas.types import Record, Rejected, rejected
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Verified, Written
 from gift.transforms.engine.backends import TORCH
 from gift.transforms.engine.stage import Memory, Stage
-from gift.transforms.networks.catalogue import revision
 from gift.transforms.settings import VerifySettings
 from gift.transforms.verify.case import case_of
 from gift.transforms.verify.checks import verify_record
@@ -21,7 +21,7 @@ from gift.transforms.verify.free_text.reported_speech import Judge
 
 
 def lazy_judge(name: str) -> Judge:
-    """Only reported speech in free text needs the entailment model, so it loads when that is first met."""
+    """Only reported speech in free text needs the entailment model, so it is fetched when that is first met."""
 
     lock = threading.Lock()
 
@@ -46,10 +46,13 @@ class Verify(Stage):
     settings: VerifySettings
 
     def revisions(self) -> dict[str, str]:
-        return {"entailment": revision(self.settings.model)}
+        return {"entailment": hub.revision_by_config(self.settings.model)}
 
     def load(self) -> Judge:
         return lazy_judge(self.settings.model)
+
+    def prepare(self) -> None:
+        hub.locate(self.settings.model)
 
     def run(self, clip: ClipView, models: Judge) -> Verified:
         written = clip.result("generate", Written)

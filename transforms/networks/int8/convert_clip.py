@@ -1,7 +1,6 @@
-"""Converts a tower of an open_clip model: `python -m THIS NAME image|text SIZE FOLDER`, where size 0 is its own."""
+"""Converts a tower of an open_clip model."""
 
 import json
-import sys
 from pathlib import Path
 
 from gift.transforms.networks import open_clip_loader
@@ -10,6 +9,7 @@ from gift.transforms.networks import open_clip_loader
 def convert(name: str, tower: str, image_size: int | None, folder: Path) -> None:
     import torch  # Here, since the process that only runs the graph imports this module too.
 
+    from gift.transforms.networks.int8.attention import fuse_attention
     from gift.transforms.networks.int8.onnx_export import export_onnx
     from gift.transforms.networks.int8.smoothing import smooth
 
@@ -21,12 +21,9 @@ def convert(name: str, tower: str, image_size: int | None, folder: Path) -> None
         model.forward = model.encode_image
         example = torch.zeros(1, 3, *size)
         smooth(model.visual, model.encode_image, size)
+        fuse_attention(model.visual)
     else:
         torch.backends.mha.set_fastpath_enabled(False)  # The fused operator has no ONNX form.
         model.forward = model.encode_text
         example = torch.from_numpy(open_clip_loader.load_tokenizer(name)(["a photo"]))
     export_onnx(model, [example], folder / "tower.onnx")
-
-
-if __name__ == "__main__":
-    convert(sys.argv[1], sys.argv[2], int(sys.argv[3]) or None, Path(sys.argv[4]))

@@ -1,8 +1,6 @@
 """Makes a model's 8-bit ONNX graphs once, and opens them for the CPU."""
 
-import os
-import subprocess
-import sys
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -14,18 +12,18 @@ from gift.runtime.errors import SetupError
 from gift.runtime.hashing import digest
 from gift.runtime.user_cache import cached_folder
 from gift.transforms.engine.code_fingerprint import code_fingerprint
+from gift.transforms.networks.int8.converting_process import call_apart
 
 
 def converted(script: ModuleType, name: str, revision: str, *arguments: object, hint: str = "") -> Path:
-    """The folder that `python -m SCRIPT NAME ARGUMENTS... FOLDER` fills; anew when the script or its imports change."""
+    """The folder that `script.convert(name, *arguments, folder)` fills; anew when the script or its imports change."""
 
     def fill(folder: Path) -> None:
-        # In a process of its own, so that the conversion's memory goes back to the system.
-        command = [sys.executable, "-P", "-m", script.__name__, name, *map(str, arguments), str(folder)]
-        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GIFT_DEVICE": "cpu"})
-        if done.returncode:
-            cause = (done.stderr.strip() or "the conversion was killed").splitlines()[-1]
-            raise SetupError(f"Could not convert {name} to 8 bits: {cause} {hint}".strip())
+        try:
+            call_apart(script.convert, name, *arguments, folder)
+        except Exception as error:  # A model that will not convert may raise anything.
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+            raise SetupError(f"Could not convert {name} to 8 bits: {cause} {hint}".strip()) from error
 
     return cached_folder(f"onnx/{digest(code_fingerprint(script.__name__), revision, arguments)}", fill)
 
@@ -36,7 +34,20 @@ def opened(graph: Path) -> Callable[..., list[np.ndarray]]:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = resources.cores() // thread_pool.width()
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle threads would starve other models.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Idle threads would starve others.
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.enable_mem_pattern = False  # It keeps a plan for each shape met, and most graphs meet many.
+    _share_one_arena()
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     names = [argument.name for argument in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
+
+
+@functools.cache
+def _share_one_arena() -> None:
+    """Else each graph would keep the most memory that it ever needed."""
+    import onnxruntime
+
+    kind, memory = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    grows_as_asked = onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1})
+    onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", kind, 0, memory), grows_as_asked)
