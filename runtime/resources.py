@@ -19,7 +19,7 @@ def limit(cores: int | None, memory_gb: float | None) -> None:
     global _chosen_cores, _chosen_memory
     _chosen_cores, _chosen_memory = cores, memory_gb
     _keep_threads_from_spinning()
-    allocator.reuse_large_blocks()
+    allocator.reuse_large_blocks(_machine_cores())
 
 
 def cores() -> int:

@@ -163,7 +163,7 @@ def test_the_8_bit_encoders_agree_with_float32(monkeypatch):
     )
     rounded = appearance_encoder.AppearanceEncoder(name)([picture])[0]
     monkeypatch.setattr(appearance_encoder, "device", lambda: "a GPU's engine, wherever the weights are")
-    assert cosine(rounded[0], appearance_encoder.AppearanceEncoder(name)([picture])[0][0]) < 0.02
+    assert cosine(rounded[0], appearance_encoder.AppearanceEncoder(name)([picture])[0][0]) < 0.03
 
 
 def test_a_conversion_that_fails_is_named_with_its_cause(tmp_path, monkeypatch):

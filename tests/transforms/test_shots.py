@@ -28,7 +28,8 @@ def film(picture_at, seconds=6, rate=RATE, noise=1.0):
 
     def small(index):
         grain = np.random.default_rng(index).normal(0, noise, (HEIGHT, WIDTH, 1))
-        return thumbnail((picture_at(times[index]) + grain).clip(0, 255).astype(np.uint8))
+        coded = cv2.imencode(".jpg", (picture_at(times[index]) + grain).clip(0, 255).astype(np.uint8))[1]
+        return thumbnail(cv2.imdecode(coded, cv2.IMREAD_COLOR))
 
     return Thumbnails(times, small)
 

@@ -1,6 +1,5 @@
 """Makes a model's 8-bit ONNX graphs once, and opens them for the CPU."""
 
-import functools
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -35,19 +34,7 @@ def opened(graph: Path) -> Callable[..., list[np.ndarray]]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = resources.cores() // thread_pool.width()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Idle threads would starve others.
-    options.add_session_config_entry("session.use_env_allocators", "1")
-    options.enable_mem_pattern = False  # It keeps a plan for each shape met, and most graphs meet many.
-    _share_one_arena()
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # Each graph would keep its largest needs.
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     names = [argument.name for argument in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
-
-
-@functools.cache
-def _share_one_arena() -> None:
-    """Else each graph would keep the most memory that it ever needed."""
-    import onnxruntime
-
-    kind, memory = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
-    grows_as_asked = onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1})
-    onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", kind, 0, memory), grows_as_asked)
