@@ -20,8 +20,10 @@ def first_run(commit: str) -> dict[str, object]:
     clone, cache = home / "clone", home / "cache"
     subprocess.run(["git", "clone", "--quiet", Path(__file__).parents[1], clone], check=True)
     subprocess.run(["git", "checkout", "--quiet", commit], cwd=clone, check=True)
-    inherited = {name: value for name, value in os.environ.items() if name not in ("HF_HOME", "GIFT_CACHE")}
-    environment = inherited | {"XDG_CACHE_HOME": str(cache), "GIFT_FFMPEG": "conda-forge"}
+    inherited = {
+        name: value for name, value in os.environ.items() if name not in ("HF_HOME", "GIFT_CACHE", "GIFT_FFMPEG")
+    }
+    environment = inherited | {"XDG_CACHE_HOME": str(cache)}
     try:
         install = measured(["make", "dataset", "ARGS=--help"], cwd=clone, env=environment)
         build = measured(["make", "dataset"], cwd=clone, env=environment)

@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 from benchmarks.shared import scratch
+from gift.runtime.ffmpeg import program
 
 LAST_RELEASE = "4b6b8fe"
 _ROOMS = ("pipelines", "transforms", "schemas", "model", "runtime")
@@ -23,4 +24,12 @@ def release_command(commit: str = LAST_RELEASE) -> list[str]:
     for room in _ROOMS:  # As setup.py installs them.
         if (folder / room).exists():
             (folder / room).rename(folder / "gift" / room)
-    return ["env", f"PYTHONPATH={folder}", "PYTHONSAFEPATH=1", sys.executable, "-m", "gift"]
+    return [
+        "env",
+        f"GIFT_FFMPEG={Path(program('ffmpeg')).parent}",
+        f"PYTHONPATH={folder}",
+        "PYTHONSAFEPATH=1",
+        sys.executable,
+        "-m",
+        "gift",
+    ]

@@ -1,6 +1,7 @@
 """Sets up the plain script and Data-Juicer, and gives the commands that are timed."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from benchmarks.shared import scratch
 from benchmarks.speed.corpora import QUESTIONS
 from gift.pipelines.settings import Settings
+from gift.runtime.ffmpeg import program
 from gift.runtime.user_cache import cached_folder
 from gift.transforms.networks.catalogue import locate
 
@@ -40,7 +42,8 @@ def plain_command(frames: dict[str, list[int]], result: Path) -> list[str]:
     weights = cached_folder("benchmarks/speed/whisper", lambda new: _as_openai(locate(settings.transcribe.model), new))
     job = {"whisper": str(weights / "model.pt"), "clip": settings.embed.model, "questions": QUESTIONS, "videos": frames}
     (path := result.with_name("plain-job.json")).write_text(json.dumps(job))
-    return [sys.executable, "-m", "benchmarks.speed.plain", str(path), str(result)]
+    with_ffmpeg = f"PATH={Path(program('ffmpeg')).parent}:{os.environ['PATH']}"
+    return ["env", with_ffmpeg, sys.executable, "-m", "benchmarks.speed.plain", str(path), str(result)]
 
 
 def juicer_command(videos: list[Path], result: Path) -> list[str]:
