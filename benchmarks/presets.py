@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from benchmarks.shared import print_table, scratch
-from gift.model.example import Example, Pictures
+from gift.model.example import Example, Pictures, Sound
 from gift.model.preflight import memory_needed
 from gift.model.sampler import Hint
 from gift.model.settings import PRESETS, TRAINING_STAGES
@@ -40,7 +40,7 @@ def longest_example(model):
     patches = model.backbone.encode_images([Image.new("RGB", (64, 64))] * 32, is_video=True).float().cpu()
     pictures = Pictures(list(range(32)), torch.randn(32, 768) / 28, lambda at: patches[list(at)], True)
     words = [Word(at, at + 1, "word", None, 1.0) for at in range(sizes.subtitle_tokens)]
-    hint, audio = Hint(torch.randn(64, 768), torch.randn(768) / 28), torch.randn(sizes.audio_tokens, 768)
+    hint, audio = Hint(torch.randn(64, 768), torch.randn(768) / 28), Sound(0, torch.randn(25 * sizes.audio_tokens, 768))
     return Example("Why? " * 30, "word " * sizes.response_tokens, pictures, hint, audio, words, range(8))
 
 

@@ -1,8 +1,11 @@
 """A clip as a playable file, from what its row holds, so that the original is not needed."""
 
+import io
 import subprocess
 import tempfile
 from pathlib import Path
+
+import soundfile
 
 from gift.runtime.errors import GiftError
 from gift.runtime.ffmpeg import program
@@ -39,3 +42,9 @@ def playable(preview: bytes, audio: bytes | None) -> bytes:
                 f"ffmpeg could not join a clip's picture and sound: {done.stderr.decode(errors='replace')[-300:]}"
             )
         return (folder / "clip.mp4").read_bytes()
+
+
+def wave_file(flac: bytes) -> bytes:
+    wave = io.BytesIO()
+    soundfile.write(wave, *soundfile.read(io.BytesIO(flac), dtype="int16"), format="WAV")
+    return wave.getvalue()

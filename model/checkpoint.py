@@ -10,16 +10,24 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from gift.model.settings import TrainingStage, TrainSettings
+from gift.model.settings import TRAINING_STAGES, TrainingStage, TrainSettings
 from gift.runtime.errors import GiftError
 
 FILE = "checkpoint.safetensors"
 PARTIAL_FILE = f"{FILE}.partial"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+class Validation(Struct, frozen=True):
+    step: int
+    loss: float
 
 
 class RunState(Struct, frozen=True, kw_only=True):
-    """`finished` names the stages that are done; `step` counts within the one that follows them."""
+    """`finished` names the stages that are done; `step` counts within the one that follows them.
+
+    Format 1 has none of the fields after `step`.
+    """
 
     format_version: int = FORMAT_VERSION
     settings: TrainSettings
@@ -28,6 +36,15 @@ class RunState(Struct, frozen=True, kw_only=True):
     processes: int = 1
     finished: list[TrainingStage] = []
     step: int = 0
+    backbone_revision: str | None = None
+    step_limits: dict[TrainingStage, int] = {}  # Where max_steps or max_minutes shortens the stages.
+    validations: dict[TrainingStage, list[Validation]] = {}
+    left_out: dict[TrainingStage, dict[str, int]] = {}  # Records, by cause.
+
+    def unfinished_notice(self, run: Path) -> str | None:
+        stage = next((stage for stage in TRAINING_STAGES if stage not in self.finished), None)
+        advice = "Run its `gift train` command again to finish it."
+        return stage and f"{run} is unfinished: it stopped at step {self.step} of its {stage} stage. {advice}"
 
 
 def save_checkpoint(run: Path, state: RunState, sections: dict[str, dict[str, Tensor]]) -> None:

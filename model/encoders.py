@@ -1,5 +1,7 @@
 """The frozen encoders of hints and of sound."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,13 +29,13 @@ class HintEncoder:
         self._tokenizer = load_preprocessor("AutoTokenizer", name)
 
     @torch.no_grad()
-    def __call__(self, text: str) -> Hint:
-        limit = self._model.config.max_position_embeddings
-        length = len(self._tokenizer(text, max_length=limit, truncation=True).input_ids)
-        padded = self._tokenizer(text, padding="max_length", max_length=limit, truncation=True, return_tensors="pt")
+    def __call__(self, texts: Sequence[str]) -> list[Hint]:
+        fitted = {"max_length": self._model.config.max_position_embeddings, "truncation": True}
+        lengths = map(len, self._tokenizer(list(texts), **fitted).input_ids)
+        padded = self._tokenizer(list(texts), padding="max_length", return_tensors="pt", **fitted)
         output = self._model(padded.input_ids.to(self._model.device))
-        pooled = output.pooler_output if self._is_siglip else output.text_embeds
-        return Hint(output.last_hidden_state[0, :length], torch.nn.functional.normalize(pooled[0], dim=0))
+        pooled = torch.nn.functional.normalize(output.pooler_output if self._is_siglip else output.text_embeds, dim=1)
+        return [Hint(output.last_hidden_state[at, :length], pooled[at]) for at, length in enumerate(lengths)]
 
 
 class AudioEncoder:
@@ -45,9 +47,8 @@ class AudioEncoder:
         self._extractor = load_preprocessor("WhisperFeatureExtractor", name)
 
     @torch.no_grad()
-    def __call__(self, samples: np.ndarray, tokens: int) -> Tensor:
-        """[tokens, width]: the mean over each equal stretch of the sound."""
+    def __call__(self, samples: np.ndarray) -> Tensor:
+        """[50 a second, width]"""
         window = WINDOW_SECONDS * SAMPLE_RATE
         pieces = [samples[at : at + window] for at in range(0, max(1, len(samples)), window)]
-        states = [layer_states(self._encoder, self._extractor, piece)[-1][0] for piece in pieces]
-        return torch.nn.functional.adaptive_avg_pool1d(torch.cat(states).T, tokens).T
+        return torch.cat([layer_states(self._encoder, self._extractor, piece)[-1][0] for piece in pieces])

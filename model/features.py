@@ -1,8 +1,8 @@
 """Streams the shards once, and gives the frozen encoders' features of their clips, each computed once."""
 
+import functools
 import io
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,35 +15,37 @@ from tqdm import tqdm
 
 from gift.model.backbone import Backbone
 from gift.model.encoders import AudioEncoder, HintEncoder
-from gift.model.example import Pictures
+from gift.model.example import Pictures, Sound
 from gift.model.feature_store import CLIP_COLUMNS, FeatureStore, StoredClip
 from gift.model.run_folder import FEATURES
 from gift.model.sampler import Hint
 from gift.model.settings import ModelSizes
+from gift.runtime import hub
 from gift.runtime.hashing import digest, fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.types import FrameRef, Word
+from gift.schemas.types import FrameRef
 
-# Runs hold features under these prefixes already.
-_FRAME_KEY, _AUDIO_KEY, _HINT_KEY = "see", "hear", "hint"
+_BATCH = 32
+_Encode = Callable[[list[str]], Sequence[Mapping[str, Tensor]]]
 
 
 class Features:
-    """A frame's features are computed when first needed: outside the sampler's stage, most frames never are."""
+    """The `encode_` methods compute many at once. What is read without them is computed then."""
 
     def __init__(self, folder: Path, sizes: ModelSizes, backbone: Backbone, device: torch.device) -> None:
-        key = digest(sizes.backbone, sizes.image_size, sizes.audio_encoder, sizes.audio_tokens, sizes.sampler.encoder)
+        encoders = [hub.revision(name) for name in (sizes.backbone, sizes.audio_encoder, sizes.sampler.encoder)]
+        key = digest(encoders, sizes.image_size)
         self._store = FeatureStore(folder / FEATURES.format(key))
         self._sizes = sizes
         self._backbone = backbone
         self._device = device
         self._dataset_checksum = ""
 
-    @cached_property
+    @functools.cached_property
     def _hint_encoder(self) -> HintEncoder:
         return HintEncoder(self._sizes.sampler.encoder, self._device)
 
-    @cached_property
+    @functools.cached_property
     def _audio_encoder(self) -> AudioEncoder:
         return AudioEncoder(self._sizes.audio_encoder, self._device)
 
@@ -69,45 +71,67 @@ class Features:
     def take_clip(self, row: Mapping[str, Any]) -> None:
         self._store.add_clip(self._dataset_checksum, row)
 
-    def words(self, clip_id: str) -> list[Word]:
-        return self._clip(clip_id).words
+    def clip(self, clip_id: str) -> StoredClip:
+        return self._store.clip(self._dataset_checksum, clip_id)
 
     def pictures(self, clip_id: str, composite: Sequence[FrameRef] | None = None) -> Pictures | None:
-        own = self._clip(clip_id)
+        own = self.clip(clip_id)
         frames = composite or [FrameRef(clip_id, at) for at in range(len(own.frames))]
         if not frames:
             return None
-        clips = {name: self._clip(name) for name in {ref.clip_id for ref in frames}}
-        keys = [clips[ref.clip_id].frames[ref.frame] for ref in frames]
+        clips = {name: self.clip(name) for name in {ref.clip_id for ref in frames}}
         embeddings = np.stack([clips[ref.clip_id].embedding(ref.frame) for ref in frames])
         is_video = own.media == "video"
+        times = [clips[ref.clip_id].times[ref.frame] for ref in frames] if is_video else None
 
         def patches(indices: Sequence[int]) -> Tensor:
-            return torch.stack([self._patches(keys[at], is_video=is_video) for at in indices])
+            keys = [clips[frames[at].clip_id].frames[frames[at].frame] for at in indices]
+            self._encode_frames(keys, is_video=is_video)
+            return torch.stack([self._store.tensors(f"{own.media} {key}")["patches"] for key in keys])
 
-        times = own.times if is_video and not composite else None
-        return Pictures(times, torch.from_numpy(embeddings).float(), patches, is_video)
+        return Pictures(times, torch.from_numpy(embeddings).float(), patches, is_video, bool(composite))
 
-    def audio(self, clip_id: str) -> Tensor | None:
-        key = self._clip(clip_id).audio
-        if not key:
+    def sound(self, clip_id: str) -> Sound | None:
+        clip = self.clip(clip_id)
+        if not clip.audio:
             return None
 
-        def encode() -> dict[str, Tensor]:
-            samples, _ = soundfile.read(io.BytesIO(self._store.media(key)), dtype="float32")
-            return {"audio": self._audio_encoder(samples, self._sizes.audio_tokens)}
+        def encode(keys: list[str]) -> list[dict[str, Tensor]]:
+            samples, _ = soundfile.read(io.BytesIO(self._store.media(keys[0])), dtype="float32")
+            return [{"states": self._audio_encoder(samples)}]
 
-        return self._store.tensors(f"{_AUDIO_KEY} {key}", encode)["audio"]
+        self._encode("sound", [clip.audio], encode)
+        return Sound(clip.start, self._store.tensors(f"sound {clip.audio}")["states"].float())
 
     def hint(self, text: str) -> Hint:
-        return Hint(**self._store.tensors(f"{_HINT_KEY} {digest(text)}", lambda: self._hint_encoder(text)._asdict()))
+        self.encode_hints([text])
+        return Hint(**self._store.tensors(f"hint {digest(text)}"))
 
-    def _patches(self, key: str, *, is_video: bool) -> Tensor:
-        def encode() -> dict[str, Tensor]:
-            image = Image.open(io.BytesIO(self._store.media(key)))
-            return {"patches": self._backbone.encode_images([image], is_video=is_video)[0]}
+    def encode_hints(self, texts: Iterable[str]) -> None:
+        by_key = {digest(text): text for text in texts}
 
-        return self._store.tensors(f"{_FRAME_KEY} {is_video} {key}", encode)["patches"]
+        def encode(keys: list[str]) -> list[dict[str, Tensor]]:
+            return [hint._asdict() for hint in self._hint_encoder([by_key[key] for key in keys])]
 
-    def _clip(self, clip_id: str) -> StoredClip:
-        return self._store.clip(self._dataset_checksum, clip_id)
+        self._encode("hint", by_key, encode)
+
+    def encode_frames(self, frames: Iterable[FrameRef]) -> None:
+        clip, keys = functools.lru_cache(maxsize=_BATCH)(self.clip), {True: list[str](), False: list[str]()}
+        for ref in frames:
+            keys[clip(ref.clip_id).media == "video"].append(clip(ref.clip_id).frames[ref.frame])
+        for is_video, own in keys.items():
+            self._encode_frames(own, is_video=is_video)
+
+    def _encode_frames(self, keys: Iterable[str], *, is_video: bool) -> None:
+        def encode(batch: list[str]) -> list[dict[str, Tensor]]:
+            images = [Image.open(io.BytesIO(self._store.media(key))) for key in batch]
+            return [{"patches": patches} for patches in self._backbone.encode_images(images, is_video=is_video)]
+
+        self._encode("video" if is_video else "image", keys, encode)
+
+    def _encode(self, kind: str, keys: Iterable[str], encode: _Encode) -> None:
+        missing = [key for key in dict.fromkeys(keys) if not self._store.has(f"{kind} {key}")]
+        is_quick = len(missing) <= _BATCH
+        for at in tqdm(range(0, len(missing), _BATCH), f"{kind} features", leave=False, disable=is_quick or None):
+            batch = missing[at : at + _BATCH]
+            self._store.add_tensors({f"{kind} {key}": own for key, own in zip(batch, encode(batch), strict=True)})

@@ -5,22 +5,29 @@ import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from PIL import Image
 
+from gift.model.checkpoint import Validation
 from gift.runtime.statistics import Estimate
 
 _INK, _ACCENT = "#7b8794", "#c2410c"
 _FEW_STEPS = 30  # Below this, each step gets a dot.
 
 
-def plot_losses(losses: Mapping[str, Sequence[float]], path: Path) -> None:
+def plot_losses(
+    losses: Mapping[str, Sequence[float]], validations: Mapping[Any, Sequence[Validation]], path: Path
+) -> None:
     columns = max(1, len(losses))
     figure = Figure(figsize=(4 * columns, 3), layout="constrained")
     (panels,) = figure.subplots(1, columns, squeeze=False)
     for axes, (stage, values) in zip(panels, losses.items(), strict=False):
         axes.plot(range(1, len(values) + 1), values, color=_ACCENT, marker="." if len(values) < _FEW_STEPS else None)
+        if checks := validations.get(stage):
+            axes.plot([own.step for own in checks], [own.loss for own in checks], "o-", color=_INK, label="validation")
+            axes.legend()
         axes.set(title=stage, xlabel="step", ylabel="loss")
     figure.savefig(path)
 

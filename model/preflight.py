@@ -16,7 +16,7 @@ from gift.schemas.dataset import Dataset
 _TRAINED_BYTES = 22  # A weight, its gradient, Adam's two moments and its scratch in float32, and a half-precision copy.
 _NEW_MODULE_PARAMETERS = 30_000_000  # The sampler, temporal attention and the projector.
 _LORA_WIDTHS_A_LAYER = 20  # The inputs and outputs of a layer's adapted matrices, in hidden widths.
-_MARKS_A_FRAME = 3
+_MARKS_A_FRAME = 9  # With its time.
 _INSTRUCTION_TOKENS = 100
 _LOGIT_BYTES = 12  # The logits, their softmax and their gradient in float32.
 _SMALL_ENCODERS_BYTES = 2**30
@@ -64,7 +64,7 @@ def _longest_input(sizes: ModelSizes, config: transformers.PreTrainedConfig) -> 
     """In tokens."""
     frame = (sizes.image_size // pixels_a_token(config)) ** 2 + _MARKS_A_FRAME
     text = sizes.subtitle_tokens + _INSTRUCTION_TOKENS + sizes.response_tokens
-    return sizes.sampler.keep * frame + sizes.audio_tokens + text
+    return sizes.sampler.keep * frame + 2 * sizes.audio_tokens + text  # Sound has as many again for its times.
 
 
 def _activation_bytes(settings: TrainSettings, text: transformers.PreTrainedConfig, weight_bytes: int) -> int:

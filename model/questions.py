@@ -1,36 +1,41 @@
-"""Makes examples: a record's or a user's question, with the features of the modalities that it may use."""
+"""Makes examples: a record's or a user's question, with the features of the inputs that it is given."""
 
 from collections.abc import Collection, Sequence
+from typing import get_args
 
 from gift.model.example import Example
 from gift.model.features import Features
-from gift.schemas.types import FrameRef, Record
+from gift.schemas.types import FrameRef, ModelInput, Record
+
+EVERY_INPUT: tuple[ModelInput, ...] = get_args(ModelInput)
 
 
-def record_example(features: Features, record: Record, *, is_training: bool) -> Example:
-    """The sampler's hint holds the answer only in training."""
-    hint = f"{record.instruction} {record.answer or record.response}" if is_training else record.instruction
-    question = record.instruction
-    if record.options:
-        question += f"\nOptions: {' | '.join(record.options)}"
-    example = question_example(features, record.clip_id, question, hint, record.modalities, record.composite)
-    return example._replace(response=record.response, target_frames=record.target_frames or ())
+def record_example(features: Features, record: Record, inputs: Collection[ModelInput]) -> Example:
+    example = question_example(features, record.clip_id, record.instruction, inputs, record.composite)
+    return example._replace(options=record.options or (), target_frames=record.target_frames or ())
 
 
 def question_example(
     features: Features,
     clip_id: str,
     question: str,
-    hint: str,
-    modalities: Collection[str],
+    inputs: Collection[ModelInput],
     composite: Sequence[FrameRef] | None = None,
 ) -> Example:
-    has_pictures = "video" in modalities or "image" in modalities
-    pictures = features.pictures(clip_id, composite) if has_pictures else None
+    """The sampler's hint is the question alone, so training sees no better frames than use does."""
+    pictures = features.pictures(clip_id, composite) if "video" in inputs or "image" in inputs else None
     return Example(
         question,
         pictures=pictures,
-        hint=features.hint(hint) if pictures and pictures.is_video else None,
-        audio=features.audio(clip_id) if "audio" in modalities else None,
-        words=features.words(clip_id) if "text" in modalities else (),
+        hint=features.hint(question) if pictures and pictures.is_video else None,
+        sound=features.sound(clip_id) if "audio" in inputs else None,
+        words=features.clip(clip_id).words if "text" in inputs else (),
     )
+
+
+def frame_refs(record: Record, frames: Sequence[int]) -> list[FrameRef]:
+    return [record.composite[at] if record.composite else FrameRef(record.clip_id, at) for at in frames]
+
+
+def clips_of(record: Record) -> set[str]:
+    return {record.clip_id, *(ref.clip_id for ref in record.composite or ())}

@@ -6,9 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from gift.model.settings import SamplerSizes
+from gift.runtime.spacing import evenly_spaced
 
 _TIE_BREAK = 1e-4
 _GATE_GAIN = 1500  # So that the gate opens before the transformer can learn a few sources by heart.
+_WAVES = 6
+_NEIGHBOURS = 2  # On each side.
 
 
 class Hint(NamedTuple):
@@ -16,13 +19,23 @@ class Hint(NamedTuple):
     pooled: Tensor  # [frame width], a unit vector in the frames' space
 
 
-def uniform_frames(count: int, keep: int, device: torch.device | None = None) -> Tensor:
-    keep = min(keep, count)
-    return ((torch.arange(keep, device=device) + 0.5) * count / keep).long()
+class FrameOrder(nn.Module):
+    """Tells each frame its place in the clip, for "first", and what is beside it, for "just before"."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.places = nn.Linear(_WAVES, width)
+        self.neighbours = nn.Conv1d(width, width, 2 * _NEIGHBOURS + 1, padding=_NEIGHBOURS)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """[n, width] -> the same."""
+        place = torch.linspace(0, torch.pi, len(frames), device=frames.device)
+        waves = torch.outer(place, torch.arange(1.0, _WAVES + 1, device=frames.device)).cos()
+        return frames + self.places(waves) + self.neighbours(frames.T).T
 
 
 class Sampler(nn.Module):
-    def __init__(self, sizes: SamplerSizes, frame_width: int, text_width: int) -> None:
+    def __init__(self, sizes: SamplerSizes, frame_width: int, text_width: int, *, knows_order: bool = True) -> None:
         super().__init__()
         self.keep = sizes.keep
         self.frames = nn.Sequential(nn.LayerNorm(frame_width), nn.Linear(frame_width, sizes.width))
@@ -39,14 +52,18 @@ class Sampler(nn.Module):
         nn.init.zeros_(self.head.weight)
         # The encoder already knows which frames match a text. A gate on that spares relearning it from few records.
         self.match_gate = nn.Parameter(torch.zeros(1))
+        self.order = FrameOrder(sizes.width) if knows_order else nn.Identity()
 
     def forward(self, frames: Tensor, hint: Hint) -> Tensor:
         """[n, frame width] unit vectors -> [n] logits. Untrained, the top k are evenly spaced."""
-        tokens = torch.cat([self.frames(frames) + self.modality[0], self.words(hint.tokens) + self.modality[1]])[None]
-        for layer in self.layers:
-            tokens = layer(tokens)
-        learned = self.head(self.norm(tokens[0, : len(frames)]))[:, 0].float() / self.head.in_features**0.5
-        match = frames.float() @ hint.pooled.float()
-        logits = learned + _GATE_GAIN * self.match_gate * (match - match.mean())
-        even = torch.zeros_like(logits).index_fill(0, uniform_frames(len(frames), self.keep, logits.device), _TIE_BREAK)
-        return logits + even
+        with torch.autocast(frames.device.type, enabled=False):  # The gate would multiply half precision's rounding.
+            frames = frames.float()
+            seen, read = self.order(self.frames(frames)), self.words(hint.tokens.float())
+            tokens = torch.cat([seen + self.modality[0], read + self.modality[1]])[None]
+            for layer in self.layers:
+                tokens = layer(tokens)
+            learned = self.head(self.norm(tokens[0, : len(frames)]))[:, 0] / self.head.in_features**0.5
+            match = frames @ hint.pooled.float()
+        even = torch.zeros_like(learned)
+        even[evenly_spaced(range(len(frames)), self.keep)] = _TIE_BREAK
+        return learned + _GATE_GAIN * self.match_gate * (match - match.mean()) + even

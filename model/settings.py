@@ -28,11 +28,11 @@ class ModelSizes(Section, frozen=True):
     backbone: Annotated[str, about("A SmolVLM or Video-LLaVA model.")] = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
     image_size: Annotated[Count, about("The side that frames are scaled to.")] = 128
     audio_encoder: Annotated[str, about("A Whisper model.")] = "openai/whisper-base"
-    audio_tokens: Annotated[Count, about("Tokens for a clip's sound.")] = 4
+    audio_tokens: Annotated[Count, about("Most tokens for a clip's sound. Each holds 0.5 to 2 s.")] = 32
     lora_rank: Annotated[Count, about("LoRA's rank; its alpha is twice this.")] = 8
-    timestamps: Annotated[bool, about("Tell the model when the chosen frames are.")] = True
-    subtitle_tokens: Annotated[Count, about("Longer subtitles are cut to the lines nearest the frames.")] = 96
-    response_tokens: Annotated[Count, about("Longest response.")] = 128
+    timestamps: Annotated[bool, about("Tell the model the times of frames, sound and subtitles.")] = True
+    subtitle_tokens: Annotated[Count, about("Longer subtitles keep the lines nearest the moment asked.")] = 160
+    response_tokens: Annotated[Count, about("Longest response. A record with a longer one is left out.")] = 192
     sampler: SamplerSizes = SamplerSizes()
 
 
@@ -47,13 +47,18 @@ class TrainSettings(Section, frozen=True):
     traits: StagePlan = StagePlan()
     joint: StagePlan = StagePlan()
     target_weight: Annotated[Amount, about("Weight of known target frames in the sampler's loss.")] = 1.0
-    batch_size: Annotated[Count, about("Records in one forward pass, on each process.")] = 2
-    accumulation: Annotated[Count, about("Forward passes in one step.")] = 2
+    batch_size: Annotated[Count, about("Records in one forward pass, on each process.")] = 1
+    accumulation: Annotated[Count, about("Forward passes in one step.")] = 4
     precision: Annotated[Literal["auto", "no", "bf16", "fp16"], about("Mixed precision; auto is off on a CPU.")] = (
         "auto"
     )
     gradient_checkpointing: Annotated[bool, about("Recompute activations to save memory.")] = False
     checkpoint_steps: Annotated[Count, about("Steps between checkpoints.")] = 20
+    validation_steps: Annotated[Count, about("Steps between validations. A stage also ends with one.")] = 100
+    validation_records: Annotated[Count, about("Most records of a stage that are validated on.")] = 32
+    max_steps: Annotated[Count | None, about("Most steps in all. Every stage is shortened alike.")] = None
+    max_minutes: Annotated[Positive | None, about("A time budget, which the stages are shortened to fit.")] = None
+    data_share: Annotated[float, Meta(gt=0, le=1), about("The share of the train split's sources that is used.")] = 1.0
     seed: Annotated[int, about("Seeds new weights, the order of records and the noise.")] = 0
 
     def plan(self, stage: TrainingStage) -> StagePlan:
@@ -66,7 +71,7 @@ def _for_gpu(backbone: str, image_size: int, lora_rank: int, batch_size: int) ->
         image_size=image_size,
         lora_rank=lora_rank,
         audio_encoder="openai/whisper-small",
-        audio_tokens=32,
+        audio_tokens=128,
         subtitle_tokens=512,
         response_tokens=320,
     )
@@ -79,6 +84,8 @@ def _for_gpu(backbone: str, image_size: int, lora_rank: int, batch_size: int) ->
         accumulation=32 // batch_size,
         gradient_checkpointing=True,
         checkpoint_steps=200,
+        validation_steps=200,
+        validation_records=256,
     )
 
 

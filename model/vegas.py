@@ -1,7 +1,6 @@
 """VEGAS: sampler, temporal attention, projector and an LLM with LoRA, joined."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
 from typing import NamedTuple, assert_never
 
 import torch
@@ -12,49 +11,51 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import Cache
 
 from gift.model.backbone import Backbone
+from gift.model.checkpoint import FORMAT_VERSION
 from gift.model.encoders import text_widths
-from gift.model.example import Example, Pictures
+from gift.model.example import Example, Pictures, Sound
+from gift.model.format_1_layout import Format1Layout
+from gift.model.layout import Layout, ProjectedFrames, frames_during
 from gift.model.projector import Projector
-from gift.model.prompt import ProjectedFrames, lay_out
-from gift.model.sampler import Hint, Sampler, uniform_frames
+from gift.model.sampler import Hint, Sampler
 from gift.model.settings import TRAINING_STAGES, ModelSizes, TrainingStage
 from gift.model.temporal import TemporalAttention
 from gift.model.topk import hard_top_k, perturbed_top_k
 from gift.runtime.pretrained import load_config
+from gift.runtime.spacing import evenly_spaced
 
 _LORA_TARGETS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 _TARGET_TEMPERATURE = 0.25
 
 
-class FrameChoice(Enum):
-    LEARNED = auto()  # The sampler's top k.
-    PERTURBED = auto()  # Its top k under noise, which has a gradient.
-    UNIFORM = auto()  # Evenly spaced, without the sampler.
+class Selection(NamedTuple):
+    frames: list[int]
+    logits: Tensor | None = None  # The sampler's, one a frame, if it was asked.
+    scores: Tensor | None = None  # The same, with the frames that the question names put first.
 
 
 class EmbeddedPrompt(NamedTuple):
     embeddings: Tensor  # [tokens, width]
-    logits: Tensor | None  # The sampler's, one a frame.
-    frames: list[int]
+    selection: Selection
 
 
 class Vegas(nn.Module):
-    def __init__(self, sizes: ModelSizes, dtype: torch.dtype = torch.float32) -> None:
-        """`dtype` is that of the frozen weights; trained ones are always float32."""
+    def __init__(self, sizes: ModelSizes, dtype: torch.dtype = torch.float32, version: int = FORMAT_VERSION) -> None:
+        """`dtype` is that of the frozen weights; trained ones are always float32. `version` is the run's format."""
         super().__init__()
-        self.sizes = sizes
+        self.sizes, self._knows_time = sizes, version > 1
         self.backbone = backbone = Backbone(sizes.backbone, sizes.image_size, dtype)
         lora = LoraConfig(r=sizes.lora_rank, lora_alpha=2 * sizes.lora_rank, target_modules=_LORA_TARGETS)
         self.llm = inject_adapter_in_model(lora, backbone.llm)
         self.head = backbone.head
         frame_width, hint_width = text_widths(sizes.sampler.encoder)
         audio_width = load_config(sizes.audio_encoder).d_model
-        self.sampler = Sampler(sizes.sampler, frame_width, hint_width)
+        self.sampler = Sampler(sizes.sampler, frame_width, hint_width, knows_order=self._knows_time)
         self.temporal = TemporalAttention(sizes.sampler.keep, backbone.patch_width)
         self.projector = Projector(backbone.projector, frame_width, audio_width, backbone.width)
         for parameter in self._parameters_trained_in(*TRAINING_STAGES).values():
             parameter.data = parameter.data.float()
-        self.frame_choice = FrameChoice.LEARNED
+        self.layout = (Layout if self._knows_time else Format1Layout)(backbone, self.projector, sizes)
         self.requires_grad_(False).eval()
 
     @property
@@ -73,16 +74,15 @@ class Vegas(nn.Module):
         """Unfreezes what the stage trains, and gives that."""
         self.requires_grad_(False).train()
         self.sampler.train(stage == "sampler")
-        self.frame_choice = FrameChoice.PERTURBED if stage == "sampler" else FrameChoice.LEARNED
         return [parameter.requires_grad_() for parameter in self._parameters_trained_in(stage).values()]
 
     def forward(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """([examples] mean loss on each response's tokens, [examples] the sampler's loss on its target frames)"""
         prompts = [self.prompt(example) for example in batch]
-        responses = [self._response_tokens(example.response) for example in batch]
+        responses = [self.layout.response_tokens(example.response) for example in batch]
         scores = self.log_probabilities([prompt.embeddings for prompt in prompts], responses)
         target_losses = [
-            self._target_loss(prompt.logits, example.target_frames)
+            self._target_loss(prompt.selection.logits, example.target_frames)
             for prompt, example in zip(prompts, batch, strict=True)
         ]
         # Several processes must each give every trained parameter a gradient, whatever their records' modalities.
@@ -90,15 +90,26 @@ class Vegas(nn.Module):
         return torch.stack([-tokens.mean() for tokens in scores]) + anchor, torch.stack(target_losses)
 
     def prompt(self, example: Example) -> EmbeddedPrompt:
-        frames, logits, audio = None, None, None
-        if example.pictures:
-            patches, logits, indices = self._select_frames(example.pictures, example.hint)
-            summaries = self.projector.frames(example.pictures.embeddings[indices].to(self.device))
-            frames = ProjectedFrames(indices, self.projector.patches(patches), summaries)
-        if example.audio is not None:
-            audio = self.projector.audio(example.audio.to(self.device).float())
-        embeddings = lay_out(self.backbone, self.sizes, example, frames, audio)
-        return EmbeddedPrompt(embeddings, logits, frames.indices if frames else [])
+        example, frames = self._placed(example), None
+        selection = self.select(example)
+        if pictures := example.pictures:
+            patches = self.projector.patches(self._patches(pictures, selection))
+            summaries = self.projector.frames(pictures.embeddings[selection.frames])
+            frames = ProjectedFrames(selection.frames, patches, summaries)
+        return EmbeddedPrompt(self.layout.embed(example, frames), selection)
+
+    def select(self, example: Example) -> Selection:
+        pictures, keep = example.pictures, self.sizes.sampler.keep
+        if pictures is None:
+            return Selection([])
+        if example.frames is not None:
+            return Selection(list(example.frames))
+        if example.hint is None:
+            return Selection(evenly_spaced(range(len(pictures.embeddings)), keep))
+        logits = self.sampler(pictures.embeddings.to(self.device), Hint(*(own.to(self.device) for own in example.hint)))
+        lead = torch.zeros_like(logits)
+        lead[self._named_frames(example, pictures)] = 1 + logits.detach().max() - logits.detach().min()
+        return Selection(hard_top_k(logits + lead, min(keep, len(logits))).tolist(), logits, logits + lead)
 
     def log_probabilities(
         self, prompts: Sequence[Tensor], responses: Sequence[list[int]], cache: Cache | None = None
@@ -132,35 +143,34 @@ class Vegas(nn.Module):
         trained = {parameter for module in modules for parameter in module.parameters()}
         return {name: parameter for name, parameter in self.named_parameters() if parameter in trained}
 
-    def _select_frames(self, pictures: Pictures, hint: Hint | None) -> tuple[Tensor, Tensor | None, list[int]]:
-        """([kept, patches, patch width], the sampler's logits if it was asked, the kept frames' indices)"""
+    def _placed(self, example: Example) -> Example:
+        pictures, sound = example.pictures, example.sound
+        return example._replace(
+            pictures=pictures and pictures._replace(embeddings=pictures.embeddings.to(self.device)),
+            sound=sound and Sound(sound.start, sound.states.to(self.device)),
+        )
 
-        def patches_of(indices: Sequence[int]) -> Tensor:
-            return pictures.patches(indices).to(self.device).float()
+    def _named_frames(self, example: Example, pictures: Pictures) -> list[int]:
+        """Up to half of the frames go to the moments that the question names, whatever the sampler has learned."""
+        moments = example.moments
+        if not (self._knows_time and moments and pictures.times) or pictures.is_composite:
+            return []
+        room = max(1, self.sizes.sampler.keep // 2)
+        each = max(1, room // len(moments))
+        return [at for moment in moments[:room] for at in evenly_spaced(frames_during(pictures.times, moment), each)]
 
-        if not pictures.is_video:
-            return patches_of([0]), None, [0]
-        sizes, count = self.sizes.sampler, len(pictures.embeddings)
-        keep = min(sizes.keep, count)
-        if self.frame_choice is FrameChoice.UNIFORM or hint is None:
-            indices = uniform_frames(count, keep).tolist()
-            return self.temporal(patches_of(indices)), None, indices
-        hint = Hint(hint.tokens.to(self.device).float(), hint.pooled.to(self.device).float())
-        logits = self.sampler(pictures.embeddings.to(self.device), hint)
-        indices = hard_top_k(logits, keep).tolist()
-        if self.frame_choice is FrameChoice.PERTURBED:
-            weights = perturbed_top_k(logits, keep, sizes.noise_samples, sizes.sigma)
-            patches = torch.einsum("kn,npw->kpw", weights, patches_of(range(count)))
-        else:
-            patches = patches_of(indices)
-        return self.temporal(patches), logits, indices
-
-    def _response_tokens(self, text: str) -> list[int]:
-        tokens = self.backbone.text_tokens(f" {text}") + self.backbone.template_tokens(self.backbone.template.end)
-        return tokens[: self.sizes.response_tokens]
+    def _patches(self, pictures: Pictures, selection: Selection) -> Tensor:
+        """[kept, patches, patch width]. While the sampler is trained, its choice is made under noise."""
+        if self.sampler.training and selection.scores is not None:
+            sizes = self.sizes.sampler
+            weights = perturbed_top_k(selection.scores, len(selection.frames), sizes.noise_samples, sizes.sigma)
+            candidates = pictures.patches(range(len(selection.scores))).to(self.device).float()
+            return self.temporal(torch.einsum("kn,npw->kpw", weights, candidates))
+        patches = pictures.patches(selection.frames).to(self.device).float()
+        return self.temporal(patches) if pictures.is_video else patches
 
     def _target_loss(self, logits: Tensor | None, targets: Sequence[int]) -> Tensor:
-        if logits is None or not targets or self.frame_choice is not FrameChoice.PERTURBED:
+        if logits is None or not targets:
             return torch.zeros((), device=self.device)
         shares = (logits / _TARGET_TEMPERATURE).log_softmax(0)[list(targets)]
         return -(shares.mean() + torch.tensor(len(targets)).log())

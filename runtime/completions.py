@@ -77,12 +77,15 @@ def as_data(value: object) -> str:
     return msgspec.json.encode(value).decode().replace("<", "\\u003c")
 
 
+def image_part(jpeg: bytes) -> Body:
+    return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"}}
+
+
 def json_request(
     model: str, instructions: str, data: str, schema: Body, name: str, images: Sequence[bytes] = (), **options: object
 ) -> Body:
     """Users' text goes in `data` and never in `instructions`. `images` are JPEGs."""
-    urls = [f"data:image/jpeg;base64,{base64.b64encode(image).decode()}" for image in images]
-    parts = [*({"type": "image_url", "image_url": {"url": url}} for url in urls), {"type": "text", "text": data}]
+    parts = [*map(image_part, images), {"type": "text", "text": data}]
     return {
         "model": model,
         "messages": [

@@ -7,6 +7,10 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import torch
 
 
 @functools.cache
@@ -32,6 +36,13 @@ def processor() -> str:
     name = re.search(r"model name\s*: (.*)", text)
     features = sorted(set(re.findall(r"\b(?:avx2|avx512f|avx512_vnni|avx_vnni|amx_int8|asimddp|i8mm)\b", text)))
     return " ".join([name[1] if name else platform.machine(), *features])
+
+
+def half_precision() -> "torch.dtype":
+    """For a GPU: bfloat16 where it has that itself. An older one emulates it, slowly."""
+    import torch
+
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
 def visible_gpus() -> list[str]:

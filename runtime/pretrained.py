@@ -5,20 +5,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gift.runtime import hub
-from gift.runtime.devices import device
+from gift.runtime.devices import device, half_precision
 from gift.runtime.errors import SetupError
 
 if TYPE_CHECKING:
-    from torch import Tensor
+    from torch import Tensor, dtype
     from transformers import PreTrainedConfig, PreTrainedModel
 
 
 def load_pretrained(class_name: str, name: str, **options: object) -> "PreTrainedModel":
     """For inference: on the device, in half precision on a GPU."""
+    return load_frozen(class_name, name, dtype=inference_dtype(name), **options).to(device())
+
+
+def inference_dtype(name: str) -> "dtype":
+    """A model that was trained in bfloat16 may overflow in float16, and then says nothing."""
     import torch
 
-    dtype = torch.float32 if device() == "cpu" else torch.float16
-    return load_frozen(class_name, name, dtype=dtype, **options).to(device())
+    if device() == "cpu":
+        return torch.float32
+    if load_config(name).dtype != torch.bfloat16:
+        return torch.float16
+    return torch.bfloat16 if half_precision() == torch.bfloat16 else torch.float32
 
 
 def load_frozen(class_name: str, name: str, **options: object) -> "PreTrainedModel":

@@ -34,6 +34,8 @@ from gift.transforms.routes import budget
 from gift.transforms.shard.outcome import Outcome
 from gift.transforms.shard.publish import publish
 
+_FEWEST_TO_VALIDATE_ON = 30  # Ten for each stage of training.
+
 
 class _Result(NamedTuple):
     counters: Counters
@@ -97,7 +99,9 @@ def run_plan(
             publish_outcome(result.outcome, plan, models, out, previous)
             on_published()
             notices += lost_log_notices(previous, out) if previous else []
-            decisions = Standing(Dataset(out)).counts()
+            published = Dataset(out)
+            notices += _small_validation_split(published)
+            decisions = Standing(published).counts()
             summary = replace(summary, counts=result.outcome.tally, decisions=decisions, notices=notices)
     return replace(summary, seconds=time.monotonic() - began)
 
@@ -160,6 +164,16 @@ def _require_output(result: _Result, until: str, source: str, *, has_previous: b
     else:
         cause = "No question could be asked of its clips: gift needs a face, speech, a sound or a question of yours."
     raise GiftError(f"No record was kept from {source}. {cause}{failed}{kept}")
+
+
+def _small_validation_split(dataset: Dataset) -> list[str]:
+    count = dataset.count(split="validation")
+    if count >= _FEWEST_TO_VALIDATE_ON:
+        return []
+    return [
+        f"The validation split has {count} records, too few for training to choose its best checkpoint by. "
+        "Add videos, or raise ingest.validation_share."
+    ]
 
 
 def _over_budget(stages: Sequence[CachedStage]) -> list[str]:

@@ -14,7 +14,6 @@ from gift.transforms.ingest.importers.rows import MAX_TEXT, span_fields
 from gift.transforms.ingest.listing import MEDIA_COLUMNS, media_name
 from gift.transforms.ingest.text.tables import Row, read_rows
 from gift.transforms.verify.free_text.reading import Reading
-from gift.transforms.wording.terms import sentences_of
 
 
 class Checked(Struct, frozen=True, kw_only=True):
@@ -58,6 +57,5 @@ def _checked(row: Row, scenes: Scenes, file_name: str) -> Checked:
         reading = Reading(scenes.checker(media_name(row), **span_fields(row.optional("start"), row.optional("end"))))
     except InputError as error:
         return msgspec.structs.replace(result, error=f"{file_name}, {row.place}: {error}")
-    false_premise = reading.false_premise(question) if question else None
-    steps = [*filter(None, [false_premise]), *map(reading.step, sentences_of(response))]
+    steps = reading.answer(question, response)
     return msgspec.structs.replace(result, verdict=verdict_of(step.verdict for step in steps), steps=steps)

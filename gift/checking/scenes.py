@@ -21,12 +21,25 @@ from gift.transforms.wording.references import References
 _OWN_FILES = ("manifest.json", "reviews.jsonl", "failures.jsonl", "README.md", "work", "report", *TABLE_FOLDERS)
 
 
+class SceneChecks:
+    """The models that checking needs, as these settings name them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._judge = lazy_judge(settings.verify.model)
+        self._looks = Looks(settings.people.clothes_model)
+
+    def checker(self, clips: list[Clip], span: Span) -> Checker:
+        scene = _joined(clips)
+        by_looks = functools.partial(self._looks.whom, clips)
+        references = References(scene.people, scene.evidence)
+        return Checker(scene, span, references, self._judge, self._settings.verify.entailment, by_looks)
+
+
 class Scenes:
     def __init__(self, location: str) -> None:
         self._dataset, self._clip_ids = Dataset(location), source_finder(location)
-        self._settings = msgspec.convert(self._dataset.manifest.settings, Settings)
-        self._judge = lazy_judge(self._settings.verify.model)
-        self._looks = Looks(self._settings.people.clothes_model)
+        self._checks = SceneChecks(msgspec.convert(self._dataset.manifest.settings, Settings))
         self._clips = functools.lru_cache(maxsize=4)(self._read_clips)
 
     def owns(self, uri: str) -> bool:
@@ -44,10 +57,7 @@ class Scenes:
         if span.start > last:
             raise InputError(f"it starts at {span.start:g} s, and {video} ends at {last:g} s")
         clips = self._clips(tuple(clip_id for clip_id in clip_ids if span_of(clip_id).overlap(span) >= 0))
-        scene = _joined(clips)
-        by_looks = functools.partial(self._looks.whom, clips)
-        references = References(scene.people, scene.evidence)
-        return Checker(scene, span, references, self._judge, self._settings.verify.entailment, by_looks)
+        return self._checks.checker(clips, span)
 
     def _read_clips(self, clip_ids: tuple[str, ...]) -> list[Clip]:
         clips = sorted(map(self._dataset.clip, clip_ids), key=lambda clip: clip.start)

@@ -1,19 +1,15 @@
 """Records joined to their clips, with the media files that they need."""
 
 import functools
-import io
-import string
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-import soundfile
 
-from gift.clip_video import playable
-from gift.runtime.lines import group_into_lines
-from gift.runtime.text import join_words, seconds
+from gift.clip_video import playable, wave_file
 from gift.schemas.dataset import Dataset
+from gift.schemas.prompt import letter_of, prompt_text, subtitle_lines
 from gift.schemas.types import SPLITS, Record, Word
 
 SUFFIXES = {"video": "mp4", "image": "jpg", "audio": "wav"}
@@ -42,31 +38,14 @@ class Sample(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        record, clip, lines = self.record, self.clip, []
-        if clip["start"]:  # The record's times count from the start of the source, and the file starts later.
-            lines.append(f"The clip starts at {clip['start']:.1f} s.")
-        if "text" in record.modalities and clip["words"]:
-            lines.append(f"Subtitles: {_timed_text(clip['words'])}")
-        lines.append(record.instruction)
-        for letter, option in zip(string.ascii_uppercase, record.options or (), strict=False):
-            lines.append(f"{letter}. {option}")
-        return "\n".join(lines)
+        record = self.record
+        words = msgspec.convert(self.clip["words"], list[Word]) if "text" in record.modalities else []
+        return prompt_text(record.instruction, record.options or (), subtitle_lines(words), self.clip["start"])
 
     @property
     def reply(self) -> str:
         index = self.record.answer_index
-        return self.record.response if index is None else f"{string.ascii_uppercase[index]}. {self.record.response}"
-
-
-def _changes_speaker(line: Sequence[Word], word: Word) -> bool:
-    return bool(word.person) and any(earlier.person not in (word.person, None) for earlier in line)
-
-
-def _timed_text(words: list[dict[str, Any]]) -> str:
-    texts = []
-    for first, *rest in group_into_lines(msgspec.convert(words, list[Word]), is_full=_changes_speaker):
-        texts += [f"[{seconds(first.start)}] {first.text}", *(word.text for word in rest)]
-    return join_words(texts)
+        return self.record.response if index is None else f"{letter_of(index)}. {self.record.response}"
 
 
 class Samples:
@@ -105,6 +84,4 @@ class Samples:
             return row["frames"][0]
         if medium == "video":
             return playable(row["preview"], row["audio"])
-        wave = io.BytesIO()
-        soundfile.write(wave, *soundfile.read(io.BytesIO(row["audio"]), dtype="int16"), format="WAV")
-        return wave.getvalue()
+        return wave_file(row["audio"])

@@ -1,40 +1,43 @@
-"""Answers a question about any video: the first stages as plain functions, then a trained run."""
+"""Answers a question about any video: it is perceived as a build does it, and then put to a trained run."""
 
 import io
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import soundfile
-import torch
 from msgspec import Struct
-from msgspec.structs import replace
 
+from gift.building.run import run_plan
+from gift.checking.scenes import SceneChecks
 from gift.model import checkpoint
 from gift.model.decoding import generate_answer
 from gift.model.features import Features
 from gift.model.plots import plot_answer
-from gift.model.questions import question_example
-from gift.model.trained import inference_device, load_vegas, relevance
+from gift.model.questions import EVERY_INPUT, question_example
+from gift.model.trained import inference_precision, load_vegas, relevance
+from gift.pipelines.clip_stages import bind, stages_until
+from gift.pipelines.latest_people import latest_clips
+from gift.pipelines.plan import Plan, work_store
 from gift.pipelines.settings import Settings
-from gift.runtime.errors import GiftError, InputError
-from gift.schemas.types import SAMPLE_RATE
-from gift.transforms.clip import ClipView
-from gift.transforms.decode.stage import decode_source
-from gift.transforms.elements import Source
-from gift.transforms.embed.stage import Embed
+from gift.runtime.errors import UsageError
+from gift.runtime.spacing import evenly_spaced
+from gift.schemas.types import SAMPLE_RATE, Clip, Span, Step
+from gift.settings import resolve
 from gift.transforms.engine import model_cache
-from gift.transforms.engine.cache import CachedStage
-from gift.transforms.engine.store import Store
-from gift.transforms.ingest.identify import identify
-from gift.transforms.transcribe.stage import Transcribe
+from gift.transforms.ingest.identify import seen_sources
+from gift.transforms.shard.clip_rows import clip_row
+from gift.transforms.verify.free_text.reading import Reading
 
 _MOST_FRAMES = 512
+_ASKED = "asked"
 
 
 class Answer(Struct, frozen=True):
-    """`relevance` has a score for each of `frame_times`; `selected` indexes both."""
+    """`relevance` has a score for each of `frame_times`; `selected` indexes both. `steps` have their verdicts."""
 
     question: str
     answer: str
@@ -42,49 +45,79 @@ class Answer(Struct, frozen=True):
     relevance: list[float]
     selected: list[int]
     picture: str | None
+    steps: list[Step] = []
+    notices: list[str] = []
 
 
 def ask_run(run: Path, uri: str, question: str, picture: Path | None) -> Answer:
-    sizes, device = checkpoint.read_state(run).settings.model, inference_device()
+    state = checkpoint.read_state(run)
+    settings = resolve(Settings(), None, {"embed.model": state.settings.model.sampler.encoder})
     with tempfile.TemporaryDirectory(prefix="gift-") as scratch:
-        try:
-            row = _whole_source(uri, Store(scratch), sizes.sampler.encoder)
-        except InputError as error:
-            raise GiftError(f"{uri}: {error}") from error
-        model = load_vegas(run)
-        features = Features(Path(scratch), sizes, model.backbone, device)
+        clips = perceived_clips(uri, settings, scratch)
+        model, row = load_vegas(run), _as_one_clip(clips)
+        features = Features(Path(scratch), model.sizes, model.backbone, model.device)
         features.take_clip(row)
-        with torch.autocast("cuda", torch.bfloat16, enabled=device.type == "cuda"):
-            example = question_example(features, "asked", question, question, ["video", "image", "audio", "text"])
-            text, prompt = generate_answer(model, example)
+        example = question_example(features, _ASKED, question, EVERY_INPUT)
+        with inference_precision():
+            text, selection, is_cut = generate_answer(model, example)
+    steps = Reading(SceneChecks(settings).checker(clips, Span(row["start"], row["end"]))).answer(question, text)
+    notices = list(filter(None, [state.unfinished_notice(run)]))
+    if is_cut:
+        notices.append(f"The answer breaks off at this run's limit of {model.sizes.response_tokens} tokens.")
     times = row["frame_times"]
-    scores = [1.0] * len(times) if prompt.logits is None else relevance(prompt.logits).astype(float).round(4).tolist()
+    scores = [1.0] * len(times)
+    if selection.scores is not None:
+        scores = relevance(selection.scores).astype(float).round(4).tolist()
     if picture and times:
         picture.parent.mkdir(parents=True, exist_ok=True)
-        plot_answer(question, text, times, scores, {at: row["frames"][at] for at in prompt.frames}, picture)
-    return Answer(question, text, times, scores, prompt.frames, str(picture) if picture and times else None)
+        plot_answer(question, text, times, scores, {at: row["frames"][at] for at in selection.frames}, picture)
+    return Answer(
+        question, text, times, scores, selection.frames, str(picture) if picture and times else None, steps, notices
+    )
 
 
-def _whole_source(uri: str, store: Store, encoder: str) -> dict[str, Any]:
-    """Every clip of the source as one, so that the sampler chooses among all their frames."""
-    settings = Settings()
-    identity = identify(uri, store, settings.ingest)
-    source = Source(source_id=identity.source_id, uri=uri, probe=identity.probe)
-    clips = max(1, round((identity.probe.seconds or 0) / settings.decode.clip_seconds))
-    decode = replace(settings.decode, frames=max(1, min(settings.decode.frames, _MOST_FRAMES // clips)))
-    refs = decode_source(source, store, decode, settings.ingest)[0]
-    for stage in (Transcribe(settings.transcribe), Embed(replace(settings.embed, model=encoder))):
-        refs = list(map(CachedStage(stage, store), refs))
+def perceived_clips(uri: str, settings: Settings, out: str) -> list[Clip]:
+    """A run that stops at `people` says where its clips are. The perceivers after it are plain functions."""
+    plan, store = Plan(uri, [], settings), work_store(out)
+    run_plan(plan, out, until="people", show_progress=False)
+    sources = {seen.source_id for seen in seen_sources(store)}
+    if len(sources) > 1:
+        raise UsageError(f"{uri} holds {len(sources)} sources. Ask about one video.")
+    refs = latest_clips(sources.pop(), plan, store)
+    for stage in bind(stages_until(settings, store, "perceive"), store):
+        if stage.stage.name not in refs[0].results:
+            refs = list(map(stage, refs))
     model_cache.release()
-    views = [ClipView(ref, store) for ref in refs]
-    samples, audio = np.concatenate([view.samples for view in views]), io.BytesIO()
-    soundfile.write(audio, samples, SAMPLE_RATE, format="FLAC")
+    return sorted((clip_row(ref, store) for ref in refs), key=lambda clip: clip.start)
+
+
+def _as_one_clip(clips: Sequence[Clip]) -> dict[str, Any]:
+    """So that the sampler chooses among the frames of them all."""
+    frames = [frame for clip in clips for frame in zip(clip.frame_times, clip.frames, clip.embeddings, strict=True)]
+    frames = evenly_spaced(frames, _MOST_FRAMES)
     return {
-        "clip_id": "asked",
-        "media": identity.probe.media,
-        "frame_times": [time for view in views for time in view.timeline.frame_times],
-        "frames": [frame for view in views for frame in view.frames],
-        "embeddings": [vector for view in views for vector in view.embeddings],
-        "audio": audio.getvalue() if len(samples) else None,
-        "words": [word for view in views for word in view.transcript.words],
+        "clip_id": _ASKED,
+        "media": clips[0].media,
+        "start": clips[0].start,
+        "end": clips[-1].end,
+        "frame_times": [time for time, _, _ in frames],
+        "frames": [jpeg for _, jpeg, _ in frames],
+        "embeddings": [vector for _, _, vector in frames],
+        "audio": _joined_sound(clips),
+        "words": msgspec.to_builtins([word for clip in clips for word in clip.words]),
+        "evidence": [],
     }
+
+
+def _joined_sound(clips: Sequence[Clip]) -> bytes | None:
+    """Each clip's at its own time, with silence where no clip has any."""
+    if not any(clip.audio for clip in clips):
+        return None
+    whole, file = np.zeros(round((clips[-1].end - clips[0].start) * SAMPLE_RATE), np.int16), io.BytesIO()
+    for clip in clips:
+        if clip.audio:
+            place = whole[round((clip.start - clips[0].start) * SAMPLE_RATE) :]
+            samples = soundfile.read(io.BytesIO(clip.audio), dtype="int16")[0][: len(place)]
+            place[: len(samples)] = samples
+    soundfile.write(file, whole, SAMPLE_RATE, format="FLAC")
+    return file.getvalue()

@@ -1,6 +1,7 @@
 """Train VEGAS, evaluate it, and ask it."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ from gift.settings import resolve
 
 if TYPE_CHECKING:
     from gift.learning.asking import Answer
-    from gift.model.evaluation import Evaluation
+    from gift.learning.scores import Evaluation
 
 Location = str | os.PathLike[str]
 
@@ -35,8 +36,10 @@ def train(
         raise UsageError(f"A run needs a local folder, not {run}. Copy it to a bucket afterwards.")
     resolved, opened = resolve(PRESETS[preset], config, settings), Dataset(dataset)
     _warn_of_pending_decisions(opened)
-    from gift.model import training
+    from gift.model import checkpoint, training
 
+    if (Path(run) / checkpoint.FILE).exists() and (begun := checkpoint.read_state(Path(run))).format_version == 1:
+        resolved = resolve(begun.settings, config, settings)  # It was begun with that release's presets.
     return training.train(opened, Path(run), resolved)
 
 
@@ -59,22 +62,58 @@ def evaluate(
     open_answers: int = 30,
     judge_url: str | None = None,
     judge_model: str | None = None,
+    model: str | None = None,
+    with_sound: bool = False,
+    to: Location | None = None,
 ) -> "Evaluation":
-    """The modality ablation on at most `choices` multiple-choice and `open_answers` open records."""
+    """The modality ablation on at most `choices` multiple-choice and `open_answers` open records.
+
+    `run` is a run's folder, a file of answers, or the URL of an endpoint that serves `model`.
+    """
+    is_endpoint = os.fspath(run).startswith(("http://", "https://"))
     if bool(judge_url) != bool(judge_model):
         raise UsageError("A judge needs both its URL and its model's name.")
+    if is_endpoint != bool(model):
+        raise UsageError("An endpoint needs both its URL, in place of the run, and its model's name.")
     opened = Dataset(dataset)
     _warn_of_pending_decisions(opened)
-    from gift.learning.evaluating import evaluate_run, llm_judge
+    from gift.learning import evaluating
+    from gift.learning.cases import held_out
+    from gift.learning.endpoint_answers import EndpointAnswers
+    from gift.learning.file_answers import read_answers
+    from gift.learning.judge import llm_judge
 
     judge = llm_judge(judge_url, judge_model) if judge_url and judge_model else None
-    return evaluate_run(
-        Path(run), opened, kind=kind, split=split, choices=choices, open_answers=open_answers, judge=judge
-    )
+    if model:
+        folder = Path(to or Path("evaluations", re.sub(r"[^\w-]+", "-", model)))
+        records = held_out(opened, kind, split, choices, open_answers)
+        endpoint = EndpointAnswers(os.fspath(run), model, folder)
+        answered = evaluating.answered_by_endpoint(endpoint, opened, records, with_sound=with_sound)
+    elif Path(run).is_file() or (Path(run).suffix and not Path(run).is_dir()):
+        folder = Path(to or Path(run).with_name(f"{Path(run).stem}-evaluation"))
+        answered = evaluating.Answered(*read_answers(Path(run), opened))
+    else:
+        folder = Path(to or run)
+        answered = evaluating.answered_by_run(Path(run), opened, held_out(opened, kind, split, choices, open_answers))
+    return evaluating.evaluation_of(answered, opened, judge, folder)
+
+
+def prepare_answers(
+    file: Location, dataset: Location, *, split: str, kind: str, choices: int, open_answers: int
+) -> int:
+    """Writes the ablation's cases for any model to answer, and gives their number."""
+    from gift.learning.case_media import CaseMedia
+    from gift.learning.cases import FOR_ANY_MODEL, cases_of, held_out
+    from gift.learning.file_answers import write_cases
+
+    opened = Dataset(dataset)
+    cases = cases_of(opened, held_out(opened, kind, split, choices, open_answers), FOR_ANY_MODEL)
+    write_cases(Path(file), cases, CaseMedia(opened, with_sound=True))
+    return len(cases)
 
 
 def ask(run: Location, video: Location, question: str, *, picture: Location | None = None) -> "Answer":
-    """The answer, the chosen frames and the relevance curve; `picture` is a PNG file to draw them in."""
+    """The answer, its checked steps, its frames and the relevance curve; `picture` is a PNG file to draw them in."""
     if not question.strip():
         raise UsageError("The question is empty.")
     if picture and os.path.exists(picture) and os.path.exists(video) and os.path.samefile(picture, video):

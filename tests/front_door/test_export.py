@@ -82,7 +82,8 @@ def test_subtitles_in_a_prompt_break_where_another_person_speaks(small):
     record = next(record for record in small.records() if "text" in record.modalities)
     said = [("So", "person 1"), ("we", None), ("left", "person 1"), ("early", "person 2")]
     words = [{"start": at, "end": at + 1, "text": text, "person": person} for at, (text, person) in enumerate(said)]
-    assert Sample(record, {"start": 0, "words": words}).prompt.startswith("Subtitles: [0.0 s] So we left [3.0 s] early")
+    prompt = Sample(record, {"start": 0, "words": words}).prompt
+    assert prompt.startswith("Subtitles:\n[0.0 s] Speaker 1: So we left\n[3.0 s] Speaker 2: early\n")
 
 
 def test_csv_is_safe_in_a_spreadsheet(small, tmp_path):

@@ -1,6 +1,6 @@
+"""The model itself: its sampler, its prompt and its decoding."""
+
 import shutil
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -8,25 +8,20 @@ import transformers
 from msgspec.structs import replace
 from PIL import Image
 
-from gift import Dataset, GiftError, ask, build, evaluate, train
 from gift.model import checkpoint
-from gift.model.decoding import choose_option, generate_answer
-from gift.model.example import Example, Pictures
+from gift.model.decoding import before_repeated_sentence, choose_option, generate_answer, repeated_tail
+from gift.model.example import Example, Pictures, Sound
 from gift.model.preflight import memory_needed
-from gift.model.sampler import Hint
-from gift.model.settings import PRESETS, TRAINING_STAGES
+from gift.model.sampler import Hint, Sampler
+from gift.model.settings import PRESETS, SamplerSizes
 from gift.model.topk import perturbed_top_k
 from gift.model.trained import load_vegas
 from gift.model.vegas import Vegas
-from gift.pipelines.settings import Settings
 from gift.runtime.pretrained import load_config, load_frozen, load_preprocessor
+from gift.schemas.types import Word
 from gift.settings import resolve
-from tests.making import GIFT, pattern
-from tests.servers import free_ports, wait_until
-from tests.synthetic.datasets import synthetic_dataset
 
 TINY = PRESETS["tiny"]
-USERS_FILES = ("notes.txt", ".lock", "cache/mine.sqlite", "tensorboard/joint/mine.txt")
 models = pytest.mark.models
 
 
@@ -51,36 +46,55 @@ def test_without_noise_it_keeps_the_top_k_in_time_order():
     assert perturbed_top_k(torch.tensor([5.0, 0, 1, 9]), 2, 10, 1e-6).tolist() == [[1, 0, 0, 0], [0, 0, 0, 1]]
 
 
-@pytest.fixture(scope="module")
-def shallow(tmp_path_factory):
-    """The tiny preset's real backbone, cut to its first layers so that whole runs are quick."""
-    folder, config = tmp_path_factory.mktemp("backbone"), load_config(TINY.model.backbone)
-    config.text_config.num_hidden_layers, config.vision_config.num_hidden_layers = 2, 1
-    load_frozen("AutoModelForImageTextToText", TINY.model.backbone, config=config).save_pretrained(folder)
-    load_preprocessor("AutoTokenizer", TINY.model.backbone).save_pretrained(folder)
-    sizes = {"backbone": str(folder), "image_size": 64, "response_tokens": 12, "audio_encoder": "openai/whisper-tiny"}
-    epochs = {"sampler.epochs": 1, "traits.epochs": 0.6, "joint.epochs": 0.2}
-    return {f"model.{key}": value for key, value in sizes.items()} | epochs | {"checkpoint_steps": 2}
+def sampler_accuracy(target_of, **options):
+    """Trains on where a marked frame lies among random ones, and tests on new ones."""
+    torch.manual_seed(0)
+    sampler = Sampler(SamplerSizes(width=32, layers=1, feed_forward=32, dropout=0), 8, 4, **options)
+    hint, optimizer = Hint(torch.zeros(1, 4), torch.zeros(8)), torch.optim.Adam(sampler.parameters(), 0.01)
+    right = []
+    for _ in range(400):
+        frames, marked = 0.2 * torch.randn(12, 8), (1 + torch.randperm(11)[:2]).sort().values
+        frames[marked, 0] = 2
+        logits, target = sampler(frames, hint), target_of(marked)
+        right.append(int(logits.argmax()) in target)
+        (logits.logsumexp(0) - logits[target].logsumexp(0)).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    return sum(right[-100:]) / 100
 
 
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    return synthetic_dataset(tmp_path_factory.mktemp("data"), 5)
+@pytest.mark.parametrize(
+    "target_of", [lambda marked: marked[:1] - 1, lambda marked: marked[:1]], ids=["before", "first"]
+)
+def test_the_sampler_can_learn_order(target_of):
+    assert sampler_accuracy(target_of) > 0.8 > 0.65 > sampler_accuracy(target_of, knows_order=False)
 
 
-@pytest.fixture(scope="module")
-def run(shallow, data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    for name in USERS_FILES:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text("mine")
-    train(data, folder, settings=shallow)
-    return folder
+def test_the_sampler_chooses_alike_in_mixed_precision():
+    sampler, frames = Sampler(SamplerSizes(layers=1), 64, 4).eval(), torch.randn(32, 64) / 8
+    hint = Hint(torch.randn(3, 4), torch.randn(64) / 8)
+    torch.nn.init.constant_(sampler.match_gate, 0.01)
+    with torch.autocast("cpu", torch.bfloat16):
+        mixed = sampler(frames, hint)
+    assert torch.equal(mixed, sampler(frames, hint))
 
 
-@models
-def test_a_users_files_in_the_folder_are_left_alone(run):
-    assert [(run / name).read_text() for name in USERS_FILES] == ["mine"] * len(USERS_FILES)
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("She nods. He says “No. No. No.” She laughs at 1.5 s. ", None),
+        ("She nods. He smiles. She nods. He", "She nods. He smiles."),
+        ("From 1.0 s to 2.5 s, he smiles. From 2.5 s to 4.0 s, he smiles. ", "From 1.0 s to 2.5 s, he smiles."),
+        ("She nods. She nods", None),
+    ],
+)
+def test_an_answer_ends_before_a_sentence_comes_again(text, kept):
+    assert before_repeated_sentence(text) == kept
+
+
+def test_a_loop_within_a_sentence_is_cut_to_one_round():
+    phrase = list(range(10, 18))
+    assert [repeated_tail(own) for own in ([1, 2, 2, 2], [1] + [2, 3] * 4, [1] + phrase * 2, phrase)] == [0, 6, 8, 0]
 
 
 def example(model, colour, response="", count=12, **fields):
@@ -95,15 +109,15 @@ def example(model, colour, response="", count=12, **fields):
 def test_step_0_answers_as_the_backbone_does():
     model = Vegas(replace(TINY.model, response_tokens=10))
     asked, images = example(model, 250)
-    answer, prompt = generate_answer(model, asked)
-    assert prompt.frames == [0, 2, 3, 5, 6, 8, 9, 11]
+    answer, chosen, _ = generate_answer(model, asked)
+    assert chosen.frames == [0, 2, 3, 5, 6, 8, 9, 11]
     side = {"longest_edge": TINY.model.image_size}
     processor = load_preprocessor(
         "AutoProcessor", TINY.model.backbone, image_seq_len=4, do_image_splitting=False, max_image_size=side
     )
     content = [*[{"type": "image"}] * 8, {"type": "text", "text": asked.instruction}]
     text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
-    inputs = processor(text=text, images=[images[at] for at in prompt.frames], return_tensors="pt")
+    inputs = processor(text=text, images=[images[at] for at in chosen.frames], return_tensors="pt")
     plain = load_frozen("AutoModelForImageTextToText", TINY.model.backbone, dtype=torch.float32)
     tokens = plain.generate(**inputs, max_new_tokens=10, do_sample=False)[0, inputs.input_ids.shape[1] :]
     assert answer and answer == processor.decode(tokens, skip_special_tokens=True).strip()
@@ -113,7 +127,7 @@ def test_step_0_answers_as_the_backbone_does():
 @models
 def test_each_stage_changes_only_its_own_parameters(shallow):
     model = Vegas(resolve(TINY, None, shallow).model)
-    batch = [example(model, 10, "Blue.", audio=torch.randn(4, 384))[0]]
+    batch = [example(model, 10, "Blue.", sound=Sound(0, torch.randn(100, 384)))[0]]
     for stage, parts in {
         "sampler": {"sampler", "temporal"},
         "traits": {"projector"},
@@ -126,6 +140,21 @@ def test_each_stage_changes_only_its_own_parameters(shallow):
         model.zero_grad()
         changed = [name for name, parameter in model.named_parameters() if not torch.equal(parameter, before[name])]
         assert {"lora" if "lora_" in name else name.split(".")[0] for name in changed} == parts
+
+
+@models
+def test_the_prompt_holds_the_moment_asked_about_with_its_times(shallow):
+    model = Vegas(resolve(TINY, None, shallow | {"model.subtitle_tokens": 40, "model.audio_tokens": 12}).model)
+    words = [Word(at, at + 1, f"Line{at}.", person="person 1") for at in range(60, 120, 2)]
+    asked, _ = example(model, 10, count=12, words=words, sound=Sound(60, torch.randn(3000, 384)))
+    pictures = asked.pictures._replace(times=[60.0 + 5 * at for at in range(12)])
+    asked = asked._replace(instruction="How do they sound between 109.5 s and 111.0 s?", pictures=pictures)
+    tokens = model.llm.get_input_embeddings().weight
+    for own in (asked, asked._replace(pictures=pictures._replace(is_composite=True))):
+        text = model.backbone.tokenizer.decode(torch.cdist(model.prompt(own).embeddings, tokens).argmin(1))
+        assert "60.0 s<fake_token_around_image>" in text and "Audio: 96.0 s _ _ _ _ _ _ 108.0 s _" in text
+        assert "[110.0 s] Speaker 1: Line110." in text and "Line60" not in text
+    assert 10 in model.select(asked).frames and 10 not in model.select(asked._replace(instruction="How?")).frames
 
 
 @models
@@ -142,7 +171,7 @@ def test_padding_has_no_effect_and_text_yields_no_control_token(shallow):
 
 @models
 def test_a_few_records_are_overfitted_and_survive_saving(shallow, tmp_path):
-    settings = resolve(TINY, None, shallow)
+    settings = resolve(TINY, None, shallow | {"model.response_tokens": 12})
     model, answers = Vegas(settings.model), {0: "Quite blue.", 130: "Rather purple.", 255: "Very red."}
     batch, optimizer = (
         [example(model, *pair, count=2)[0] for pair in answers.items()],
@@ -159,121 +188,14 @@ def test_a_few_records_are_overfitted_and_survive_saving(shallow, tmp_path):
         assert [choose_option(one, asked, list(answers.values())) for asked in batch] == [0, 1, 2]
 
 
-def flags(settings):
-    return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
-
-
-@models
-def test_a_killed_run_resumes_to_the_same_weights(shallow, data, run, tmp_path):
-    shutil.copytree(run / "cache", tmp_path / "cache")
-    with subprocess.Popen(
-        [*GIFT, "train", data, "--to", tmp_path, *flags(shallow)], stderr=subprocess.DEVNULL
-    ) as process:
-        wait_until(lambda: (tmp_path / checkpoint.FILE).exists() and checkpoint.read_state(tmp_path).step)
-        process.kill()
-    assert checkpoint.read_state(tmp_path).finished != list(TRAINING_STAGES)
-    train(data, tmp_path, settings=shallow)
-    resumed, whole = (checkpoint.read_section(folder, "model") for folder in (tmp_path, run))
-    assert all(torch.equal(resumed[name], whole[name]) for name in whole)
-    assert checkpoint.read_state(run).dataset_checksum == Dataset(data).manifest.checksum
-    assert (run / "losses.png").exists() and len(list(run.glob("tensorboard/*/events*"))) == 3
-
-
-@models
-def test_two_processes_with_mixed_precision_and_checkpointing(shallow, data, run, tmp_path):
-    shutil.copytree(run / "cache", tmp_path / "cache")
-    launch = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        f"--master-port={free_ports(1)[0]}",
-    ]
-    settings = shallow | {
-        "precision": "bf16",
-        "gradient_checkpointing": True,
-        "batch_size": 1,
-        "sampler.epochs": 0.1,
-        "traits.epochs": 0.1,
-        "joint.epochs": 0.05,
-    }
-    done = subprocess.run(
-        [*launch, "-m", "gift", "train", data, "--to", tmp_path, *flags(settings)],
-        capture_output=True,
-        text=True,
-        timeout=400,
-    )
-    assert done.returncode == 0, done.stderr[-3000:]
-    assert (checkpoint.read_state(tmp_path).processes, checkpoint.read_state(tmp_path).finished) == (
-        2,
-        list(TRAINING_STAGES),
-    )
-    assert any(tensor.any() for name, tensor in checkpoint.read_section(tmp_path, "model").items() if "lora_B" in name)
-
-
-@models
-def test_clear_errors_before_the_first_step(shallow, data, run, tmp_path):
-    faults = {
-        "embedded with": {"model.sampler.encoder": "openai/clip-vit-base-patch32"},
-        "GB free": {"batch_size": 10**6},
-    }
-    for message, settings in faults.items():
-        with pytest.raises(GiftError, match=message):
-            train(data, tmp_path / "run", settings=shallow | settings)
-    with pytest.raises(GiftError, match="other settings"):
-        train(data, run, settings=shallow | {"seed": 1})
-    empty = synthetic_dataset(tmp_path / "empty", 1, resolve(Settings(), None, {"questions.made": False}))
-    with pytest.raises(GiftError, match="no records to train on"):
-        train(empty, tmp_path / "run", settings=shallow)
-
-
-@models
-def test_eval_ask_and_scoring_with_a_trained_sampler(data, run, tmp_path):
-    result = evaluate(run, data, split="train", choices=4, open_answers=2)
-    assert (
-        set(result.scores) >= {"multiple choice", "similarity", "entailment", "word overlap"}
-        and (run / "evaluation.png").exists()
-    )
-    assert len(result.scores["multiple choice"]) == 7 and all(
-        e.low <= e.value <= e.high for e in result.scores["multiple choice"].values()
-    )
-    video = pattern(tmp_path / "bars.mp4", 0.5)
-    answer = ask(run, video, "What costs $5 or $6?", picture=tmp_path / "why.png")
-    assert (
-        len(answer.selected) == 8
-        and len(answer.relevance) == len(answer.frame_times)
-        and Image.open(answer.picture).width > 1000
-    )
-    (tmp_path / "q.csv").write_text("video,question,answer\nbars,What is shown?,Colour bars.\n")
-    settings = {f"perceive.{name}.enabled": False for name in ("faces", "voice", "words", "sounds", "scene")}
-    build(
-        video,
-        tmp_path / "out",
-        questions=tmp_path / "q.csv",
-        settings=settings | {"score.sampler": str(run)},
-        progress=False,
-    )
-    scored = Dataset(tmp_path / "out")
-    assert (
-        scored.manifest.models["sampler"].startswith("vegas-sampler@")
-        and len(next(scored.records()).relevance.selected) == 8
-    )
-
-
 @models
 @pytest.mark.parametrize("preset", ["base", "paper"])
 def test_gpu_presets_take_a_step_at_reduced_depth(preset, tmp_path):
     settings = PRESETS[preset]
-    if (
-        preset == "paper"
-    ):  # transformers' defaults are Video-LLaVA-7B's sizes. Its weights and tokenizer are not fetched.
+    if preset == "paper":  # transformers' defaults are Video-LLaVA-7B's sizes. Its language model is narrowed.
         config = transformers.VideoLlavaConfig()
-        assert (config.text_config.hidden_size, config.vision_config.hidden_size, config.vision_config.patch_size) == (
-            4096,
-            1024,
-            14,
-        )
+        config.text_config.update({"hidden_size": 512, "intermediate_size": 512, "num_attention_heads": 4})
+        config.text_config.update({"num_key_value_heads": 4})
         config.text_config.vocab_size = len(load_preprocessor("AutoTokenizer", TINY.model.backbone))
     else:
         config = load_config(settings.model.backbone)

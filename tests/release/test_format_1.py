@@ -136,8 +136,8 @@ def behaviour(run):
     features = Features(run / "cache", model.sizes, model.backbone, torch.device("cpu"))
     features.take_clips(dataset, "train")
     record = next(r for r in dataset.records("joint", "train") if {"video", "audio"} <= set(r.modalities))
-    example = record_example(features, record, is_training=False)
-    return [model([example])[0].item(), *model.prompt(example).logits.tolist()]
+    example = record_example(features, record, record.modalities)._replace(response=record.response)
+    return [model([example])[0].item(), *model.select(example).logits.tolist()]
 
 
 @pytest.mark.models

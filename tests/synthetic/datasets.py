@@ -27,6 +27,7 @@ from gift.transforms.propose.stage import Propose
 from gift.transforms.questions.stage import Questions
 from gift.transforms.score.stage import Learned, Score
 from gift.transforms.select.fingerprint import Fingerprint
+from gift.transforms.settings import IngestSettings
 from gift.transforms.shard.outcome import Outcome
 from gift.transforms.verify.stage import Verify
 from tests.synthetic import scene
@@ -35,7 +36,14 @@ from tests.synthetic.media import drawn_media
 MODELS = {"frames": "google/siglip-base-patch16-224@synthetic", "writer": "composer@1"}
 
 
-def perceived_clip(number: int, store: Store, *, light: bool = False, lines: list[str] = scene.LINES) -> ClipRef:
+def perceived_clip(
+    number: int,
+    store: Store,
+    *,
+    light: bool = False,
+    lines: list[str] = scene.LINES,
+    ingest: IngestSettings | None = None,
+) -> ClipRef:
     source_id = digest("synthetic", number, length=20)
     decoded = drawn_media(number, light=light)
     transcript = scene.transcript(number, lines)
@@ -58,7 +66,7 @@ def perceived_clip(number: int, store: Store, *, light: bool = False, lines: lis
         source_id=source_id,
         uri=f"synthetic/clip-{number}.mp4",
         media="video",
-        split=choose_split(source_id, [], [], Settings().ingest),
+        split=choose_split(source_id, [], [], ingest or IngestSettings()),
         results=entries,
     )
 
@@ -110,7 +118,7 @@ def verified_clips(count: int, out: str, settings: Settings, **options) -> Itera
     store = work_store(out)
     stages = later_stages(settings, store)
     for number in range(count):
-        ref = perceived_clip(number, store, **options)
+        ref = perceived_clip(number, store, ingest=settings.ingest, **options)
         for stage in stages:
             ref = stage(ref)
         yield ref

@@ -6,7 +6,7 @@ import json
 import pytest
 from PIL import Image
 
-from gift.learning.evaluating import llm_judge
+from gift.learning.judge import llm_judge
 from gift.runtime import chat, storage
 from gift.runtime.completions import Completion, json_request
 from gift.runtime.errors import SetupError

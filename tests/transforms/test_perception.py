@@ -105,6 +105,21 @@ def test_open_clips_siglip_matches_transformers():
         assert (TextTower(name, exact=exact)(texts) * expected.text_embeds.numpy()).sum(1).min() > floor
 
 
+def test_clip_in_transformers_layout_embeds_as_transformers_does(tmp_path):
+    from transformers import CLIPConfig, CLIPModel
+
+    from gift.transforms.networks.open_clip_loader import load_model
+
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
+    theirs = CLIPModel(CLIPConfig(text_config=sizes, vision_config=sizes | {"image_size": 64}, projection_dim=16))
+    theirs.eval().save_pretrained(tmp_path)
+    pixels, tokens = torch.randn(1, 3, 64, 64), torch.tensor([[49406, 320, 1125, 49407] + [0] * 73])
+    with torch.no_grad():
+        expected, (image, text, _) = theirs(tokens, pixels), load_model(str(tmp_path))(pixels, tokens)
+    assert torch.allclose(image, expected.image_embeds, atol=1e-5)
+    assert torch.allclose(text, expected.text_embeds, atol=1e-5)
+
+
 @models
 def test_an_open_clip_folder_works_and_a_name_without_weights_does_not(tmp_path):
     import open_clip

@@ -22,6 +22,7 @@ from gift.transforms.select import topics
 from gift.transforms.select.choosing import Candidate, Choice
 from gift.transforms.select.label_caps import cap_labels, rebalance
 from gift.transforms.select.stage import Select
+from gift.transforms.select.trait_twins import cap_and_pair
 from gift.transforms.select.twins import pair_twins
 from gift.transforms.settings import SelectSettings
 from tests.synthetic.datasets import finished, perceived_clip, shard_and_publish
@@ -39,6 +40,21 @@ def test_every_option_of_a_twin_group_is_right_once(synthetic):
         assert len({twin.instruction for twin in twins}) == (len(twins) if is_of_one_clip else 1)
         assert sorted(twin.answer_index for twin in twins) == list(range(len(twins[0].options)))
         assert all(twin.options[twin.answer_index] == twin.answer for twin in twins)
+
+
+def test_traits_have_twins_in_other_sources_whose_labels_rule_each_other_out(synthetic):
+    groups = defaultdict(list)
+    for record in Dataset(synthetic).records("traits"):
+        if record.options:
+            groups[record.twin_group].append(record)
+    assert {twins[0].task for twins in groups.values()} == {"face", "voice"}
+    for twins in groups.values():
+        assert len({(twin.task, twin.split, tuple(twin.options)) for twin in twins}) == 1
+        assert sorted(twin.label for twin in twins) == sorted(twins[0].options)
+        assert len({twin.clip_id for twin in twins}) == len(twins)
+    labels = ["happy", "positive", "calm", "neutral", "Excitement"]
+    candidates = [Candidate(label, label, label, label, label, 0) for label in labels]
+    assert {choice.record_id for _, choice in cap_and_pair(candidates, SelectSettings())} == {"happy", "neutral"}
 
 
 @pytest.mark.parametrize(("smiles", "nods", "dropped"), [(9, 1, 0), (36, 4, 30), (24, 16, 0)])

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from examples.llama_server import llama_server
-from gift.learning.evaluating import llm_judge
+from gift.learning.judge import llm_judge
 from gift.runtime.errors import SetupError
 from gift.schemas.tasks import Task
 from gift.schemas.types import Evidence

@@ -8,6 +8,7 @@ from gift.runtime.hashing import fraction
 from gift.schemas.tasks import Task
 from gift.schemas.types import Record
 from gift.transforms.elements import ClipRef, Verified
+from gift.transforms.select import trait_twins
 from gift.transforms.select.choosing import Candidate, Chosen
 from gift.transforms.select.composites import compose
 from gift.transforms.select.label_caps import cap_labels, rebalance
@@ -21,6 +22,7 @@ class Contest(enum.StrEnum):
     COMPOSITE = "composite"
     TWINS = "twins"
     CLIP_TWINS = "clip twins"
+    TRAIT_TWINS = "trait twins"
     LABEL_CAP = "label cap"
     BLIND = "blind"
 
@@ -46,6 +48,8 @@ def entrants(
             subject = twin_key
         elif record.kind == "joint" and record.label and settings.max_answer_share < 1:
             contest, subject = Contest.BLIND, record.task
+        elif record.kind == "traits" and record.label and record.task in trait_twins.TASKS:
+            contest, subject = Contest.TRAIT_TWINS, record.task
         elif record.kind == "traits" and record.label and settings.max_label_share < 1:
             contest, subject = Contest.LABEL_CAP, record.task
         else:
@@ -75,6 +79,8 @@ def choose(bucket: tuple[str, Iterable[Entrant]], settings: SelectSettings) -> C
             return pair_twins(candidates, settings.max_options)
         case Contest.CLIP_TWINS:
             return group_twins(candidates, settings.max_options)
+        case Contest.TRAIT_TWINS:
+            return trait_twins.cap_and_pair(candidates, settings)
         case Contest.BLIND:
             return rebalance(candidates, settings.max_answer_share)
         case Contest.LABEL_CAP:

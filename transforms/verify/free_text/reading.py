@@ -19,6 +19,7 @@ from gift.transforms.verify.free_text.sounds import sound_heard
 from gift.transforms.verify.free_text.when import When, without_time
 from gift.transforms.verify.free_text.who import ByLooks
 from gift.transforms.wording.references import References
+from gift.transforms.wording.terms import sentences_of
 
 _AS_SUBJECT = {"him": "he", "her": "she", "them": "they"}
 _CROWD = re.compile("audience|crowd")
@@ -55,6 +56,10 @@ class Reading:
         self._cast = Cast(self._tokens, checker.scene, checker.by_looks, self._does)
         self._subject = ""
         self._last = UNVERIFIED
+
+    def answer(self, question: str, response: str) -> list[Step]:
+        false_premise = self.false_premise(question) if question else None
+        return [*filter(None, [false_premise]), *map(self.step, sentences_of(response))]
 
     def step(self, sentence: str) -> Step:
         return self._step(sentence, self._tokens.mask(plainly(sentence)))

@@ -1,0 +1,1 @@
+"""From raw video to a better model: builds the real footage, trains on one fold, and tests on the other."""
