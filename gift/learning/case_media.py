@@ -12,7 +12,7 @@ from gift.schemas.dataset import Dataset
 from gift.schemas.prompt import prompt_text, subtitle_lines
 from gift.schemas.types import FrameRef, Record, Word
 
-_FRAMES = 8  # Evenly spaced. The score stage's were chosen with the answer in hand.
+_FRAMES = 8  # Evenly spaced, so that the choice gives no hint.
 _CLIPS_KEPT = 8
 _COLUMNS = ["media", "start", "frame_times", "frames", "audio", "words"]
 _HOW_TO_CHOOSE = "Answer with the option's letter."
