@@ -1,7 +1,7 @@
 """A stage's examples for a data loader. Their features are computed beforehand, in batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -21,13 +21,14 @@ _RECORDS_AT_ONCE = 256
 _MOST_WORKERS = 4
 
 
-class _ReadPatches(NamedTuple):
+@dataclass(frozen=True)
+class _ReadPatches:
     """Stands for `Pictures.patches` between processes."""
 
     frames: list[int]
     patches: Tensor
 
-    def __call__(self, wanted: Sequence[int]) -> Tensor:
+    def __call__(self, wanted: Sequence[int], /) -> Tensor:
         return self.patches[[self.frames.index(at) for at in wanted]]
 
 

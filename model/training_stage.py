@@ -56,8 +56,9 @@ class StageTrainer:
                     losses["validation"] = self._validate()
                 bar.set_postfix(losses, refresh=False)
                 bar.update()
-                for name, loss in losses.items() if board else ():
-                    board.add_scalar(name, loss, step)
+                if board:
+                    for name, loss in losses.items():
+                        board.add_scalar(name, loss, step)
                 is_late = self._summed(float(time.monotonic() > deadline)) > 0
                 if not is_last and (is_late or (step + 1) % settings.checkpoint_steps == 0):
                     run.save(optimizer_tensors(self._adam, self._accelerator.scaler))

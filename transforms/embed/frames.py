@@ -21,7 +21,9 @@ _BLEND_SHARPNESS = 3
 def embed_frames(tower: ImageTower, clips: Sequence[Sequence[bytes]], blends: Sequence[np.ndarray]) -> list[np.ndarray]:
     """[frames, width] unit vectors for each clip's JPEGs. A blend is [frames, frames] weights on the embedded ones."""
     chosen = [np.flatnonzero(blend.any(0)) for blend in blends]
-    images = [Image.open(io.BytesIO(jpegs[at])) for jpegs, own in zip(clips, chosen, strict=True) for at in own]
+    images = [
+        Image.open(io.BytesIO(jpegs[at])) for jpegs, own in zip(clips, chosen, strict=True) for at in own.tolist()
+    ]
     by_clip = np.split(tower(images), np.cumsum([len(own) for own in chosen])[:-1])
     mixed = [blend[:, own] @ vectors for blend, own, vectors in zip(blends, chosen, by_clip, strict=True)]
     return [vectors / np.linalg.norm(vectors, axis=1, keepdims=True) for vectors in mixed]

@@ -51,7 +51,7 @@ def using(key: str, load: Callable[[], Any], memory: Memory, *, shared: bool) ->
     """The models, for one batch. Threads take turns, unless the models are `shared`."""
     with _changed:
         _changed.wait_for(lambda: _may_enter(key, memory, shared))
-        entry = _loaded[key] = _loaded.pop(key, None) or _Loaded(memory)
+        entry = _loaded[key] = _loaded.pop(key, _Loaded(memory))
         entry.users += 1
         _make_room()
     try:

@@ -76,7 +76,8 @@ def load_tokenizer(folder: Path) -> Callable[[list[str]], np.ndarray]:
     length, padding = _CLIP_TOKENS, 0
     if _model_type(folder) == "siglip":
         length = _SIGLIP_TOKENS
-        padding = tokenizer.token_to_id(json.loads((folder / "tokenizer_config.json").read_text())["pad_token"])
+        pad_token = json.loads((folder / "tokenizer_config.json").read_text())["pad_token"]
+        padding = tokenizer.token_to_id(pad_token) or 0
     tokenizer.enable_truncation(length)
     tokenizer.enable_padding(length=length, pad_id=padding)
     return lambda texts: np.array([encoding.ids for encoding in tokenizer.encode_batch(texts)])

@@ -30,7 +30,7 @@ def fuse_attention(model: nn.Module) -> None:
 
     for module in model.modules():
         if type(module) is Attention and {type(module.q_norm), type(module.k_norm), type(module.norm)} == {nn.Identity}:
-            module.forward = functools.partial(_attend, module)
+            module.forward = functools.partial(_attend, module)  # type: ignore[method-assign]
 
 
 def _attend(attention: nn.Module, tokens: Tensor, **_: object) -> Tensor:
