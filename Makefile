@@ -10,6 +10,7 @@ READY := .venv/.ready
 GIVEN := $(value VIDEOS) $(value QUESTIONS) $(value OUT) $(value RUNNER) $(value ARGS)
 NEEDED := $(CORE) $(if $(findstring s3://,$(GIVEN)),.venv/.extra-aws)
 NEEDED += $(if $(findstring gs://,$(GIVEN))$(findstring dataflow,$(GIVEN)),.venv/.extra-gcp)
+TWO_AT_ONCE := --numprocesses 2 --dist loadgroup
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES MODEL
 
@@ -45,10 +46,10 @@ train: $(NEEDED) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] 
 		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
 
 test: $(READY) ## Run the tests; they fetch their models, ffmpeg, a voice and a browser
-	$(BIN)/pytest -m 'not flink and not buckets' $(ARGS)
+	$(BIN)/pytest $(TWO_AT_ONCE) -m 'not flink and not buckets' $(ARGS)
 
 test-fast: $(READY) ## Run the tests that need no model
-	$(BIN)/pytest -m 'not flink and not buckets and not models' $(ARGS)
+	$(BIN)/pytest $(TWO_AT_ONCE) -m 'not flink and not buckets and not models' $(ARGS)
 
 test-buckets: $(READY) ## Build, kill, resume, read and train, on an S3 server and a GCS emulator on loopback
 	$(BIN)/pytest -m buckets $(ARGS)

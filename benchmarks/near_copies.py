@@ -60,6 +60,7 @@ class Finder:
         for view in views:
             times, audio = view.timeline, None if muted else view.audio
             decoded = Decoded(times.frame_times, view.frames, audio, view.preview, times.preview_times)
+            decoded = replace(decoded, miniatures=view.miniatures.tobytes())
             clips.append(self._clip(decoded, view.ref.start, view.ref.end))
         return clips
 

@@ -124,4 +124,4 @@ class StageTrainer:
 
     def _summed(self, value: float) -> float:
         """Over the processes."""
-        return float(self._accelerator.gather(torch.tensor([value], device=self._accelerator.device)).sum())
+        return float(self._accelerator.gather(torch.tensor([float(value)], device=self._accelerator.device)).sum())

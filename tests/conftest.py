@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 
@@ -8,8 +9,17 @@ from tests.servers import GCS, S3, in_use
 from tests.shared_data import FAULTS, FORMATS, MEDIA
 from tests.synthetic.datasets import synthetic_dataset
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Tests share the cores, as a build's stages do.
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one process: a file's, and all of the model's."""
+    for item in items:
+        group = "model" if item.path.parent.name == "model" else f"{item.path.parent.name}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 def _shared(folder):

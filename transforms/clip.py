@@ -9,6 +9,7 @@ import numpy as np
 from gift.runtime.errors import BugError
 from gift.schemas.types import SAMPLE_RATE, Evidence, Split, Timed
 from gift.transforms.elements import (
+    MINIATURE_SIDE,
     Annotation,
     Asked,
     ClipRef,
@@ -26,7 +27,7 @@ from gift.transforms.elements import (
 from gift.transforms.engine.store import Store
 
 T = TypeVar("T")
-MEDIA_PARTS = ("timeline", "frames", "audio", "preview", "captions")
+MEDIA_PARTS = ("timeline", "frames", "audio", "preview", "miniatures", "captions")
 # What travels with a clip and can differ between two builds of the same media.
 FACTS: dict[str, Callable[[ClipRef], Any]] = {
     "split": lambda ref: ref.split,
@@ -101,6 +102,11 @@ class ClipView:
     @property
     def preview(self) -> bytes | None:
         return self.result("preview", bytes) or None
+
+    @property
+    def miniatures(self) -> np.ndarray:
+        """[frames, side, side] grey levels, one for each of the timeline's `preview_times`."""
+        return np.frombuffer(self.result("miniatures", bytes), np.uint8).reshape(-1, MINIATURE_SIDE, MINIATURE_SIDE)
 
     @property
     def subtitles(self) -> list[Subtitles]:

@@ -143,6 +143,9 @@ class Timeline(Struct, frozen=True):
         return [Span(start, end) for start, end in itertools.pairwise(edges)]
 
 
+MINIATURE_SIDE = 32
+
+
 class Decoded(Struct, frozen=True):
     """A clip's media, before it is stored in parts."""
 
@@ -153,6 +156,7 @@ class Decoded(Struct, frozen=True):
     preview_times: list[float] = []
     shots: list[float] = []
     subtitles: list[Subtitles] = []
+    miniatures: bytes = b""  # The preview's frames, tiny and grey. Its coding would blur their slight motion.
 
 
 class Utterance(Timed, frozen=True):

@@ -45,7 +45,9 @@ def held_out(dataset: Dataset, kind: str, split: str, choices: int, open_answers
 
     if records := sample(choices, True) + sample(open_answers, False):
         return records
-    raise GiftError(f"The {split} split of {dataset.location} has no {kind} records. Choose another --split or --kind.")
+    form = "" if choices and open_answers else "multiple-choice " if choices else "open "
+    problem = f"The {split} split of {dataset.location} has no {form}{kind} records."
+    raise GiftError(f"{problem} Choose another --split or --kind.")
 
 
 def cases_of(dataset: Dataset, records: Sequence[Record], conditions: Collection[str]) -> list[Case]:

@@ -67,3 +67,8 @@ def snapshot(out):
     """Every file that is the dataset's, and its plan."""
     files = [path for path in out.rglob("*") if path.is_file() and path.relative_to(out).parts[0] != "work"]
     return {path: path.read_bytes() for path in (*files, out / "work/plan.json")}
+
+
+def without_twins(dataset):
+    """Records on which a decision touches no other."""
+    return [record for record in dataset.records("traits") if record.twin_group is None]

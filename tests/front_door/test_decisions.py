@@ -17,7 +17,7 @@ from gift.schemas.types import Evidence, Provenance, Record, Span
 from gift.transforms.decisions.likeness import subject_of
 from gift.transforms.decisions.placing import place, with_lookalikes
 from gift.transforms.perceive.merge import merge_evidence
-from tests.front_door.small_corpus import decide
+from tests.front_door.small_corpus import decide, without_twins
 from tests.synthetic import scene
 from tests.synthetic.datasets import synthetic_dataset
 
@@ -77,7 +77,7 @@ def test_rejecting_a_multiple_choice_record_withdraws_its_open_form_and_mends_it
 
 @both_ways
 def test_an_edit_can_be_taken_back_whole(own_copy, apply):
-    record = next(Dataset(own_copy).records("traits"))
+    record = without_twins(Dataset(own_copy))[0]
     decide(own_copy, record, "edited", response="Otherwise.")
     apply(own_copy)
     assert (by_id(own_copy)[record.id].response, by_id(own_copy)[record.id].label) == ("Otherwise.", None)
@@ -102,7 +102,7 @@ def test_an_export_applies_decisions_that_the_shards_do_not_show(own_copy, tmp_p
 
 
 def test_a_dataset_that_came_without_its_log_keeps_its_rejections(own_copy):
-    first, second = list(Dataset(own_copy).records("traits"))[:2]
+    first, second = [record for record in Dataset(own_copy).records("traits") if not record.options][:2]
     assert first.clip_id == second.clip_id
     decide(own_copy, first, "rejected")
     apply_alone(own_copy)

@@ -8,6 +8,7 @@ from selenium.webdriver.common.by import By
 from gift import Dataset
 from gift.review.ledger import Ledger
 from tests.browser import browsing, serving
+from tests.front_door.small_corpus import without_twins
 from tests.synthetic.datasets import synthetic_dataset
 
 MARKUP = "<img src=x onerror=alert(1)> is what I said."
@@ -48,7 +49,7 @@ def test_it_takes_no_write_from_another_origin(server, own_copy):
 
 
 def test_decisions_reach_the_shards_and_the_card(server, own_copy):
-    kept, dropped, edited = list(server.dataset.records("traits"))[:3]
+    kept, dropped, edited = without_twins(server.dataset)[:3]
     request(server, "POST", "/api/decisions", {"record_id": kept.id, "verdict": "accepted"})
     request(server, "POST", "/api/decisions", {"record_id": dropped.id, "verdict": "rejected"})
     request(server, "POST", "/api/decisions", {"record_id": edited.id, "verdict": "edited", "response": "Better."})

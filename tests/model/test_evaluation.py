@@ -128,7 +128,7 @@ def test_open_answers_are_checked_against_the_scene_and_outlast_a_failing_judge(
 
 @models
 def test_a_run_is_evaluated_in_every_condition(data, run):
-    result = evaluate(run, data, split="train", choices=4, open_answers=0)
+    result = evaluate(run, data, kind="all", split="train", choices=4, open_answers=0)
     assert tuple(result.scores["multiple choice"]) == CONDITIONS and (run / "evaluation.png").exists()
     records = {record.id: record for record in Dataset(data).records()}
     right = [row["answer"] == records[row["id"]].answer for row in result.answers if row["condition"] == "all"]

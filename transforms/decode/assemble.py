@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 from gift.runtime.errors import InputError
 from gift.schemas.types import PREVIEW_RATE, SAMPLE_RATE, Span
 from gift.transforms.decode.spool import Spool, in_colour
-from gift.transforms.elements import Decoded, Subtitles
+from gift.transforms.elements import MINIATURE_SIDE, Decoded, Subtitles
 from gift.transforms.ingest.probe import IMAGE_FORMATS
 from gift.transforms.settings import DecodeSettings
 
@@ -48,6 +48,7 @@ def assemble(spool: Spool, span: Span, shots: Sequence[float], settings: DecodeS
         preview=h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
         preview_times=[times[index] for index in preview],
         shots=[time for time in shots if span.start < time < span.end],
+        miniatures=b"".join(_miniature(spool.frame(index)) for index in preview),
     )
 
 
@@ -96,6 +97,11 @@ def _thinned(times: dict[int, float], rate: int) -> list[int]:
 
 def _jpeg(planes: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", in_colour(planes), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
+
+
+def _miniature(planes: np.ndarray) -> bytes:
+    luma = planes[: len(planes) * 2 // 3]
+    return cv2.resize(luma, (MINIATURE_SIDE, MINIATURE_SIDE), interpolation=cv2.INTER_AREA).tobytes()
 
 
 def _flac(samples: np.ndarray) -> bytes:

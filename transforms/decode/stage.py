@@ -73,6 +73,7 @@ def store_parts(decoded: Decoded, store: Store, names: dict[str, str], engine: s
         "frames": decoded.frames,
         "audio": decoded.audio or b"",
         "preview": decoded.preview or b"",
+        "miniatures": decoded.miniatures,
         "captions": decoded.subtitles,
     }
     return {part: store.put(names[part], parts[part], engine) for part in MEDIA_PARTS}

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gift.schemas.types import SAMPLE_RATE
 from gift.transforms.clip import ClipView
+from gift.transforms.elements import MINIATURE_SIDE
 
 MOMENTS_A_SECOND = 25
 SOUND_BITS, MOTION_BITS, LOOK_BITS = 32, 32, 128
@@ -24,7 +25,7 @@ _MASKED_SHARE = 1e-3  # A codec does not keep a band this far below the loudest.
 _SOUND_SPREAD = 4.0  # In moments, as are the other spreads.
 _LEAST_SOUND_CHANGE = 0.01
 
-_SIDE = 32
+_FULL_RANGE = 255 / 219  # Of an image's grey levels, over a video's.
 _LEAST_CONTRAST = 0.2  # These three are in grey levels, out of 255.
 _LEAST_DETAIL = 0.01
 _NOISY_STEP = 0.15
@@ -46,10 +47,10 @@ def sound_rows(samples: np.ndarray, moments: int) -> np.ndarray:
 
 def picture_rows(clip: ClipView, moments: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows of motion, and those of the look."""
-    times, thumbnails = _thumbnails(clip)
+    times, miniatures = _miniatures(clip)
     if not times:
         return np.zeros((moments, MOTION_BITS)), np.zeros((moments, LOOK_BITS))
-    cosines = _cosines(np.array(thumbnails, np.float32))
+    cosines = _cosines(miniatures.astype(np.float32))
     now = clip.ref.start + np.arange(moments) / MOMENTS_A_SECOND
     on_screen = np.maximum(np.searchsorted(times, now, side="right") - 1, 0)
     look = _blanked(cosines[on_screen], _LEAST_CONTRAST)
@@ -72,28 +73,23 @@ def _band_power(samples: np.ndarray, moments: int) -> np.ndarray:
     return np.concatenate(parts)
 
 
-def _thumbnails(clip: ClipView) -> tuple[list[float], list[np.ndarray]]:
-    """Not `clip.pictures()`: making each picture in colour and at full size would double the cost."""
-    import av
-    from av.video.reformatter import VideoReformatter
+def _miniatures(clip: ClipView) -> tuple[list[float], np.ndarray]:
     from PIL import Image
 
-    if clip.preview is None:
-        images = (Image.open(io.BytesIO(frame)).convert("L") for frame in clip.frames)
-        return clip.timeline.frame_times, [np.asarray(i.resize((_SIDE, _SIDE), Image.Resampling.BOX)) for i in images]
-    scaler = VideoReformatter()
-    with av.open(io.BytesIO(clip.preview)) as video:
-        small = (scaler.reformat(frame, _SIDE, _SIDE, "gray", interpolation="AREA") for frame in video.decode(video=0))
-        return clip.timeline.preview_times, [frame.to_ndarray().copy() for frame in small]
+    if len(miniatures := clip.miniatures):
+        return clip.timeline.preview_times, miniatures * _FULL_RANGE
+    images = (Image.open(io.BytesIO(frame)).convert("L") for frame in clip.frames)
+    shrunk = [image.resize((MINIATURE_SIDE, MINIATURE_SIDE), Image.Resampling.BOX) for image in images]
+    return clip.timeline.frame_times, np.array(shrunk)
 
 
-def _cosines(thumbnails: np.ndarray) -> np.ndarray:
+def _cosines(miniatures: np.ndarray) -> np.ndarray:
     """Each picture's discrete cosine transform, coarsest first and without its mean."""
-    steps = np.arange(_SIDE)
-    basis = np.cos(np.pi * np.outer(steps, steps + 0.5) / _SIDE) / _SIDE
+    steps = np.arange(MINIATURE_SIDE)
+    basis = np.cos(np.pi * np.outer(steps, steps + 0.5) / MINIATURE_SIDE) / MINIATURE_SIDE
     coarsest = np.argsort(np.add.outer(steps**2, steps**2), axis=None, kind="stable")
-    transformed = basis @ thumbnails @ basis.T
-    return transformed.reshape(len(thumbnails), -1)[:, coarsest[1 : LOOK_BITS + 1]]
+    transformed = basis @ miniatures @ basis.T
+    return transformed.reshape(len(miniatures), -1)[:, coarsest[1 : LOOK_BITS + 1]]
 
 
 def _motion(cosines: np.ndarray, times: np.ndarray, now: np.ndarray) -> np.ndarray:

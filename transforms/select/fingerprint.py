@@ -44,7 +44,7 @@ class Hashes(Struct, frozen=True):
 
 class Fingerprint(Stage):
     name = "fingerprint"
-    needs = ("timeline", "frames", "preview", "audio")
+    needs = ("timeline", "frames", "miniatures", "audio")
     thread_safe = True
     stays_on_cpu = True
 
