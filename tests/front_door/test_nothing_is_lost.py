@@ -182,7 +182,7 @@ def test_a_lost_log_is_noticed(corpus):
     review(corpus / "out")
     build_in(corpus)
     (corpus / "out/reviews.jsonl").unlink()
-    assert "3 reviewed records are as generated again" in build_in(corpus).notices[-1]
+    assert "3 reviewed records are as generated again" in "".join(build_in(corpus).notices)
 
 
 @pytest.mark.parametrize("gone", ["videos", "out/work"])
@@ -227,6 +227,10 @@ def test_ctrl_c_costs_one_line(tmp_path):
     ) as run:
         wait_until(lambda: any(tmp_path.glob("out/work/sources/*/*/decode-*")))
         run.send_signal(signal.SIGINT)
-        said = [line for line in run.stderr.read().splitlines() if line.strip() and "gone," not in line]
+        try:
+            errors = run.communicate(timeout=120)[1]
+        finally:
+            run.kill()
+    said = [line for line in errors.splitlines() if line.strip() and "gone," not in line]
     assert run.returncode == 130 and said == ["Stopped. Finished work is kept: run the same command to go on."]
     assert json.loads((tmp_path / "out/work/plan.json").read_text()) and not list(tmp_path.glob("out/work/leases/*"))

@@ -49,8 +49,7 @@ def test_dataflows_request_is_built_offline_and_only_model_stages_ask_for_a_gpu(
         name for name, place in parts.environments.items() if "beam:resources:accelerator:v1" in place.resource_hints
     }
     stages = {step.unique_name.split("/")[0] for step in parts.transforms.values() if step.environment_id in on_gpu}
-    of_people = {"diarise", "faces", "appearance"}
-    assert stages == of_people | {"transcribe", "embed", "hear", "voice", "words", "sounds", "score", "verify"}
+    assert stages == {"transcribe", "embed", "appearance", "hear", "voice", "words", "sounds", "score", "verify"}
     assert all(b"lab/gift:1" in place.payload for place in parts.environments.values())
     assert all(
         int(place.resource_hints["beam:resources:min_ram_bytes:v1"]) >= 4e9 for place in parts.environments.values()

@@ -1,6 +1,7 @@
 """Several pieces of work at once, so that one's decoding and storage hide behind another's models."""
 
 import collections
+import contextlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
@@ -25,7 +26,8 @@ class InFlight(Generic[T, R]):
         if self._width == 1:
             yield self._work(item)
             return
-        self._pending.append(self._pool.submit(counters.with_counts, self._work, item))
+        with self._stopping_on_error():
+            self._pending.append(self._pool.submit(counters.with_counts, self._work, item))
         while self._pending and (self._pending[0].done() or len(self._pending) > _QUEUED_A_THREAD * self._width):
             yield self._oldest()
 
@@ -35,11 +37,16 @@ class InFlight(Generic[T, R]):
         self._pool.shutdown()
 
     def _oldest(self) -> R:
-        try:
+        with self._stopping_on_error():
             result, counts = self._pending.popleft().result()
+        counters.add_counts(counts)
+        return result
+
+    @contextlib.contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException as error:
             # Nothing may write once the run has let go of its output; but Ctrl-C must not wait for a long file.
             self._pool.shutdown(wait=isinstance(error, Exception), cancel_futures=True)
             raise
-        counters.add_counts(counts)
-        return result

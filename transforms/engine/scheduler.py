@@ -4,6 +4,7 @@ It needs no Beam. Clips leave in the order in which they came.
 """
 
 import collections
+import contextlib
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -64,7 +65,7 @@ class Scheduler:
         self._error: BaseException | None = None
 
     def add(self, unit: Unit) -> Iterator[Output]:
-        with self._changed:
+        with self._stopping_on_error(), self._changed:
             self._units.append(_Progress(list(unit), list(range(len(self._batchers)))))
             self._start_ready_stages(self._units[-1])
         yield from self._leaving(staying=self._most_units)
@@ -75,9 +76,15 @@ class Scheduler:
 
     def _leaving(self, staying: int) -> Iterator[Output]:
         """Those that are finished. It waits until at most `staying` are left."""
-        try:
+        with self._stopping_on_error():
             while unit := self._next_finished(staying):
                 yield from unit.outputs()
+
+    @contextlib.contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
+        """Around every use of the pools: one that Ctrl-C meets as it starts a thread would else never end."""
+        try:
+            yield
         except BaseException as error:
             # Nothing may write once the run has let go of its output; but Ctrl-C must not wait for a long file.
             self._stop(wait=not isinstance(error, KeyboardInterrupt))
