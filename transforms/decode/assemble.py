@@ -40,7 +40,7 @@ def assemble(spool: Spool, span: Span, shots: Sequence[float], settings: DecodeS
     times = {index: max(spool.times[index], span.start) for index in inside}
     dense = _thinned(times, frame_rate(span.seconds, settings.frames))
     chosen = [dense[at] for at in evenly_in_time([times[index] for index in dense], span, settings.frames)]
-    preview = _thinned(times, PREVIEW_RATE)
+    preview, thumbnails = _thinned(times, PREVIEW_RATE), spool.thumbnails()
     return Decoded(
         frame_times=[times[index] for index in chosen],
         frames=[_jpeg(spool.frame(index)) for index in chosen],
@@ -48,7 +48,7 @@ def assemble(spool: Spool, span: Span, shots: Sequence[float], settings: DecodeS
         preview=h264((times[i] - span.start, spool.frame(i)) for i in preview) if preview else None,
         preview_times=[times[index] for index in preview],
         shots=[time for time in shots if span.start < time < span.end],
-        miniatures=b"".join(_miniature(spool.frame(index)) for index in preview),
+        miniatures=b"".join(_miniature(thumbnails[index]) for index in preview),
     )
 
 
@@ -99,9 +99,9 @@ def _jpeg(planes: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", in_colour(planes), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
 
 
-def _miniature(planes: np.ndarray) -> bytes:
-    luma = planes[: len(planes) * 2 // 3]
-    return cv2.resize(luma, (MINIATURE_SIDE, MINIATURE_SIDE), interpolation=cv2.INTER_AREA).tobytes()
+def _miniature(thumbnail: np.ndarray) -> bytes:
+    grey = cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY)
+    return cv2.resize(grey, (MINIATURE_SIDE, MINIATURE_SIDE), interpolation=cv2.INTER_AREA).tobytes()
 
 
 def _flac(samples: np.ndarray) -> bytes:

@@ -25,7 +25,6 @@ _MASKED_SHARE = 1e-3  # A codec does not keep a band this far below the loudest.
 _SOUND_SPREAD = 4.0  # In moments, as are the other spreads.
 _LEAST_SOUND_CHANGE = 0.01
 
-_FULL_RANGE = 255 / 219  # Of an image's grey levels, over a video's.
 _LEAST_CONTRAST = 0.2  # These three are in grey levels, out of 255.
 _LEAST_DETAIL = 0.01
 _NOISY_STEP = 0.15
@@ -77,7 +76,7 @@ def _miniatures(clip: ClipView) -> tuple[list[float], np.ndarray]:
     from PIL import Image
 
     if len(miniatures := clip.miniatures):
-        return clip.timeline.preview_times, miniatures * _FULL_RANGE
+        return clip.timeline.preview_times, miniatures
     images = (Image.open(io.BytesIO(frame)).convert("L") for frame in clip.frames)
     shrunk = [image.resize((MINIATURE_SIDE, MINIATURE_SIDE), Image.Resampling.BOX) for image in images]
     return clip.timeline.frame_times, np.array(shrunk)
