@@ -5,23 +5,15 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import click
-import torch
 
-from benchmarks.learning.fold_scores import FRAME_CHOICES, UNTUNED_BY_LETTER, UNTUNED_BY_TEXT, Fold
+from benchmarks.learning.fold_scores import FRAME_CHOICES, UNTUNED_BY_LETTER, UNTUNED_BY_TEXT, fold_rows
 from benchmarks.learning.folds import FOLDS, fold_dataset
 from benchmarks.shared import print_table
 from gift.learning import cases as ablation
 from gift.learning.scores import MULTIPLE_CHOICE, Scored, gains, means, summarised
-from gift.runtime import resources
 from gift.settings import pairs
 
 _SHARES = (0.25, 0.5)
-
-
-def fold_rows(fold: int, name: str, preset: str, settings: dict[str, str], shares: tuple[float, ...]) -> list[Scored]:
-    torch.set_num_threads(max(1, resources.cores() // len(FOLDS)))
-    own = Fold(fold, name, preset, settings)
-    return own.whole() + own.untuned() + [row for share in shares for row in own.part(share)]
 
 
 def print_targets(rows: list[Scored]) -> None:

@@ -8,7 +8,7 @@ import torch
 from msgspec.structs import replace
 
 import gift
-from benchmarks.learning.folds import fold_dataset
+from benchmarks.learning.folds import FOLDS, fold_dataset
 from benchmarks.shared import scratch
 from gift.learning import cases as ablation
 from gift.learning.cases import Case, Reply, cases_of
@@ -19,11 +19,18 @@ from gift.model.questions import clips_of
 from gift.model.settings import PRESETS
 from gift.model.trained import inference_device, load_vegas
 from gift.model.vegas import Vegas
+from gift.runtime import resources
 from gift.schemas.prompt import letter_of
 from gift.settings import resolve
 
 UNTUNED_BY_TEXT, UNTUNED_BY_LETTER = "untuned, by the option's text", "untuned, by its letter"
 FRAME_CHOICES = (ablation.ALL, ablation.UNIFORM_FRAMES, ablation.SCORED_FRAMES)
+
+
+def fold_rows(fold: int, name: str, preset: str, settings: dict[str, str], shares: tuple[float, ...]) -> list[Scored]:
+    torch.set_num_threads(max(1, resources.cores() // len(FOLDS)))
+    own = Fold(fold, name, preset, settings)
+    return own.whole() + own.untuned() + [row for share in shares for row in own.part(share)]
 
 
 class Fold:
