@@ -1,4 +1,7 @@
-"""From a clone to the demo dataset, with every cache empty: `python -m benchmarks.first_run [COMMIT...]`."""
+"""From a clone to the demo dataset, with every cache empty: `python -m benchmarks.first_run [COMMIT...]`.
+
+With `ways`, it builds with other settings.
+"""
 
 import os
 import shutil
@@ -9,13 +12,19 @@ from pathlib import Path
 from benchmarks.release import LAST_RELEASE
 from benchmarks.shared import measured, print_table, scratch
 
+_WAYS = [
+    "--set transcribe.model=openai/whisper-base --set perceive.voice.enabled=false",
+    "--set perceive.sounds.enabled=false",
+    "--set embed.exact=true",
+]
+
 
 def gigabytes(*folders: Path) -> float:
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
     return sum(path.stat().st_size for path in files) / 1e9
 
 
-def first_run(commit: str) -> dict[str, object]:
+def first_run(commit: str, options: str = "") -> dict[str, object]:
     home = scratch("first-run")
     clone, cache = home / "clone", home / "cache"
     subprocess.run(["git", "clone", "--quiet", Path(__file__).parents[1], clone], check=True)
@@ -26,9 +35,9 @@ def first_run(commit: str) -> dict[str, object]:
     environment = inherited | {"XDG_CACHE_HOME": str(cache)}
     try:
         install = measured(["make", "dataset", "ARGS=--help"], cwd=clone, env=environment)
-        build = measured(["make", "dataset"], cwd=clone, env=environment)
+        build = measured(["make", "dataset", f"ARGS={options}"], cwd=clone, env=environment)
         return {
-            "commit": commit,
+            "build": options or commit,
             "installed GB": gigabytes(clone / ".venv"),
             "fetched models GB": gigabytes(cache / "huggingface"),
             "converted models GB": gigabytes(cache / "gift" / "onnx"),
@@ -41,4 +50,7 @@ def first_run(commit: str) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    print_table([first_run(commit) for commit in sys.argv[1:] or [LAST_RELEASE, "HEAD"]])
+    if sys.argv[1:] == ["ways"]:
+        print_table([first_run("HEAD", options) for options in _WAYS])
+    else:
+        print_table([first_run(commit) for commit in sys.argv[1:] or [LAST_RELEASE, "HEAD"]])
