@@ -130,9 +130,9 @@ def miniature_backbone(folder):
 
 
 @torch.no_grad()
-def behaviour(run):
+def behaviour(run, data):
     """The loss and the sampler's logits on one record."""
-    model, dataset = load_vegas(run).float().place(torch.device("cpu")), gift.Dataset(FORMAT_1)
+    model, dataset = load_vegas(run).float().place(torch.device("cpu")), gift.Dataset(data)
     features = Features(run / "cache", model.sizes, model.backbone, torch.device("cpu"))
     features.take_clips(dataset, "train")
     record = next(r for r in dataset.records("joint", "train") if {"video", "audio"} <= set(r.modalities))
@@ -140,17 +140,21 @@ def behaviour(run):
     return [model([example])[0].item(), *model.select(example).logits.tolist()]
 
 
+def assert_answers_as_it_did_and_resumes(data):
+    miniature_backbone("backbone")
+    run = shutil.copytree(data.with_name(f"{data.name}-run"), Path("run").absolute())
+    assert behaviour(run, data) == pytest.approx(json.loads((run / "behaviour.json").read_text()), abs=0.01)
+    state, before = checkpoint.read_state(run), checkpoint.read_section(run, "losses")["joint"].tolist()
+    assert state.step == len(before) and checkpoint.read_section(run, "optimizer")
+    losses = gift.train(data, run, settings=json.loads((run / "settings.json").read_text()))["joint"]
+    assert losses[: state.step] == before and len(losses) > state.step
+    assert checkpoint.read_state(run).finished == list(TRAINING_STAGES)
+
+
 @pytest.mark.models
 def test_a_format_1_checkpoint_answers_as_it_did_and_resumes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    miniature_backbone("backbone")
-    run = shutil.copytree(FORMAT_1.with_name("format-1-run"), tmp_path / "run")
-    assert behaviour(run) == pytest.approx(json.loads((run / "behaviour.json").read_text()), abs=0.01)
-    state, before = checkpoint.read_state(run), checkpoint.read_section(run, "losses")["joint"].tolist()
-    assert state.step == len(before) and checkpoint.read_section(run, "optimizer")
-    losses = gift.train(FORMAT_1, run, settings=json.loads((run / "settings.json").read_text()))["joint"]
-    assert losses[: state.step] == before and len(losses) > state.step
-    assert checkpoint.read_state(run).finished == list(TRAINING_STAGES)
+    assert_answers_as_it_did_and_resumes(FORMAT_1)
 
 
 def test_no_public_name_has_gone():

@@ -8,8 +8,9 @@ import pytest
 import gift
 from gift.integrity import find_faults
 from gift.review.standing import Standing
+from gift.runtime import hub
 from tests.making import gift_json
-from tests.release.test_format_1 import assert_reviewed
+from tests.release.test_format_1 import assert_answers_as_it_did_and_resumes, assert_reviewed
 
 FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "format-2"
 
@@ -44,3 +45,12 @@ def test_a_format_2_work_folder_goes_on_and_its_decisions_follow_a_mended_questi
     decisions = gift_json("shard", "--out", folder / "out")["decisions"]
     assert (decisions["applied"], decisions["unplaced"]) == (3, 0)
     assert_reviewed(folder / "out", "When do they all leave?")
+
+
+@pytest.mark.models
+def test_a_format_2_checkpoint_answers_as_it_did_and_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The miniature is saved afresh, and its files name the version of transformers that saved them.
+    revision = hub.revision
+    monkeypatch.setattr(hub, "revision", lambda name: "backbone@dff3e8874285" if name == "backbone" else revision(name))
+    assert_answers_as_it_did_and_resumes(FORMAT_2)
