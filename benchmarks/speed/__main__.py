@@ -10,9 +10,10 @@ from benchmarks import footage
 from benchmarks.release import LAST_RELEASE, release_command
 from benchmarks.shared import print_table, scratch, timed
 from benchmarks.speed import corpora, rivals
-from benchmarks.speed.builds import GIFT, SAME_WORK, cold_build, floor_seconds
+from benchmarks.speed.builds import SAME_WORK, cold_build, floor_seconds
 from gift.pipelines.settings import Settings
 from gift.transforms.embed.stage import Embed
+from tests.making import GIFT
 
 
 def row(measure: str, target: str, above: float, below: float) -> dict[str, str]:

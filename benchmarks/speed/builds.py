@@ -7,7 +7,6 @@ from pathlib import Path
 
 from benchmarks.shared import Measured, measured, scratch
 
-GIFT = [sys.executable, "-m", "gift"]
 _PERCEIVERS = ("faces", "voice", "words", "sounds", "scene")
 SAME_WORK = ["--until", "score", "--set", "questions.made=false"]
 SAME_WORK += [word for name in _PERCEIVERS for word in ("--set", f"perceive.{name}.enabled=false")]

@@ -4,8 +4,9 @@ import sys
 
 from benchmarks.shared import print_table, timed
 from benchmarks.speed import corpora
-from benchmarks.speed.builds import GIFT, SAME_WORK, cold_build, floor_seconds
+from benchmarks.speed.builds import SAME_WORK, cold_build, floor_seconds
 from gift.runtime.ffmpeg import program
+from tests.making import GIFT
 
 _SMALLER_WHISPER = "transcribe.model=openai/whisper-base"
 _WHOLE_BUILD = [None, "perceive.faces.frame_size=640", _SMALLER_WHISPER, "embed.rate=0.2"]

@@ -77,7 +77,7 @@ def load_tokenizer(folder: Path) -> Callable[[list[str]], np.ndarray]:
     if _model_type(folder) == "siglip":
         length = _SIGLIP_TOKENS
         pad_token = json.loads((folder / "tokenizer_config.json").read_text())["pad_token"]
-        padding = tokenizer.token_to_id(pad_token) or 0
+        padding = tokenizer.get_vocab()[pad_token]
     tokenizer.enable_truncation(length)
     tokenizer.enable_padding(length=length, pad_id=padding)
     return lambda texts: np.array([encoding.ids for encoding in tokenizer.encode_batch(texts)])
