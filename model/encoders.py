@@ -1,10 +1,13 @@
-"""The frozen encoders of hints and of sound."""
+"""The frozen encoders of hints, of faces and of sound."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
+from transformers import PreTrainedModel
 
 from gift.model.sampler import Hint
 from gift.runtime.errors import SetupError
@@ -21,11 +24,18 @@ def text_widths(name: str) -> tuple[int, int]:
     return getattr(config, "projection_dim", config.text_config.hidden_size), config.text_config.hidden_size
 
 
+def _tower(name: str, kind: Literal["Text", "Vision"]) -> PreTrainedModel:
+    config = load_config(name)
+    if config.model_type == "siglip":
+        return load_frozen(f"Siglip{kind}Model", name)
+    # A tower's own config may hold a default in place of the model's width.
+    return load_frozen(f"CLIP{kind}ModelWithProjection", name, projection_dim=config.projection_dim)
+
+
 class HintEncoder:
     def __init__(self, name: str, device: torch.device) -> None:
         self._is_siglip = load_config(name).model_type == "siglip"
-        class_name = "SiglipTextModel" if self._is_siglip else "CLIPTextModelWithProjection"
-        self._model = load_frozen(class_name, name).to(device)
+        self._model = _tower(name, "Text").to(device)
         self._tokenizer = load_preprocessor("AutoTokenizer", name)
 
     @torch.no_grad()
@@ -36,6 +46,21 @@ class HintEncoder:
         output = self._model(padded.input_ids.to(self._model.device))
         pooled = torch.nn.functional.normalize(output.pooler_output if self._is_siglip else output.text_embeds, dim=1)
         return [Hint(output.last_hidden_state[at, :length], pooled[at]) for at, length in enumerate(lengths)]
+
+
+class FaceEncoder:
+    """The frame encoder's image tower, which tells expressions apart far better than a small backbone's does."""
+
+    def __init__(self, name: str, device: torch.device) -> None:
+        self._is_siglip = load_config(name).model_type == "siglip"
+        self._model = _tower(name, "Vision").to(device)
+        self._processor = load_preprocessor("AutoImageProcessor", name)
+
+    @torch.no_grad()
+    def __call__(self, faces: Sequence[Image.Image]) -> Tensor:
+        """[faces, frame width]"""
+        output = self._model(self._processor(list(faces), return_tensors="pt").pixel_values.to(self._model.device))
+        return output.pooler_output if self._is_siglip else output.image_embeds
 
 
 class AudioEncoder:

@@ -41,6 +41,13 @@ class Sound(NamedTuple):
         return self.during(Span(middle - 0.5, middle + 0.5))
 
 
+class CloseUp(NamedTuple):
+    """The face that is asked about."""
+
+    embedding: Tensor  # [frame width]
+    patches: Tensor  # [patches, patch width]
+
+
 class Example(NamedTuple):
     instruction: str
     response: str = ""
@@ -51,7 +58,27 @@ class Example(NamedTuple):
     target_frames: Sequence[int] = ()
     options: Sequence[str] = ()
     frames: Sequence[int] | None = None  # Those to show, where the sampler is not to choose.
+    close_up: CloseUp | None = None
 
     @property
     def moments(self) -> list[Span]:
         return moments_in(self.instruction, self.words)
+
+    @property
+    def face(self) -> Tensor | None:
+        return self.close_up.embedding if self.close_up else None
+
+    @property
+    def voice(self) -> Tensor | None:
+        """The mean state of the moment's sound, or of the second around an instant."""
+        if not self.sound:
+            return None
+        moment = next(iter(self.moments), self.sound.span)
+        margin = 0.0 if moment.seconds else 0.5
+        return self.sound.during(Span(moment.start - margin, moment.end + margin)).states.mean(0)
+
+
+def frames_during(times: Sequence[float], moment: Span) -> list[int]:
+    """Or else the nearest one."""
+    inside = [at for at, time in enumerate(times) if moment.holds(time)]
+    return inside or [max(range(len(times)), key=lambda at: moment.overlap(Span(times[at], times[at])))]

@@ -14,9 +14,11 @@ from msgspec import Struct
 from safetensors.torch import load, save
 from torch import Tensor
 
-from gift.schemas.types import Modality, Timed, Word
+from gift.model.close_ups import FaceInFrame, faces_in_frames
+from gift.schemas.types import Modality, Timed, Track, Word
 
 CLIP_COLUMNS = ["clip_id", "media", "start", "end", "frame_times", "frames", "embeddings", "audio", "words", "evidence"]
+CLIP_COLUMNS += ["tracks", "people"]
 _LOCK_WAIT_SECONDS = 600
 _MEDIA_KEY_LENGTH = 24
 
@@ -38,6 +40,8 @@ class StoredClip(Struct):
     audio: str | None
     words: list[Word]
     evidence: list[Citable]
+    faces: list[FaceInFrame]
+    people_by_reference: dict[str, str]
 
     def embedding(self, frame: int) -> np.ndarray:
         return np.frombuffer(self.embeddings, np.float16).reshape(len(self.frames), -1)[frame]
@@ -78,6 +82,8 @@ class FeatureStore:
             audio=self._add_media(row["audio"]) if row["audio"] else None,
             words=msgspec.convert(row["words"], list[Word]),
             evidence=msgspec.convert(row["evidence"], list[Citable]),
+            faces=faces_in_frames(msgspec.convert(row["tracks"], list[Track]), row["frame_times"]),
+            people_by_reference=_people_by_reference(row),
         )
         self._put(_clip_key(dataset, row["clip_id"]), msgspec.msgpack.encode(clip))
 
@@ -110,6 +116,13 @@ class FeatureStore:
 
     def _put(self, key: str, value: bytes) -> None:
         self._database.execute("insert or ignore into kept values (?, ?)", [key, value])
+
+
+def _people_by_reference(row: Mapping[str, Any]) -> dict[str, str]:
+    named = [(item["place"], item["person"]) for item in row["evidence"]]
+    for person in row["people"] or ():
+        named += [(person[key], person["id"]) for key in ("voice_reference", "sight_reference", "reference")]
+    return {reference: person for reference, person in named if reference and person}
 
 
 def _clip_key(dataset: str, clip_id: str) -> str:

@@ -14,8 +14,9 @@ from torch import Tensor
 from tqdm import tqdm
 
 from gift.model.backbone import Backbone
-from gift.model.encoders import AudioEncoder, HintEncoder
-from gift.model.example import Pictures, Sound
+from gift.model.close_ups import cropped, faces_to_show, person_named
+from gift.model.encoders import AudioEncoder, FaceEncoder, HintEncoder
+from gift.model.example import CloseUp, Pictures, Sound
 from gift.model.feature_store import CLIP_COLUMNS, FeatureStore, StoredClip
 from gift.model.run_folder import FEATURES
 from gift.model.sampler import Hint
@@ -23,7 +24,8 @@ from gift.model.settings import ModelSizes
 from gift.runtime import hub
 from gift.runtime.hashing import digest, fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.types import FrameRef
+from gift.schemas.moments import moments_in
+from gift.schemas.types import FrameRef, Word
 
 _BATCH = 32
 _Encode = Callable[[list[str]], Sequence[Mapping[str, Tensor]]]
@@ -34,7 +36,7 @@ class Features:
 
     def __init__(self, folder: Path, sizes: ModelSizes, backbone: Backbone, device: torch.device) -> None:
         encoders = [hub.revision(name) for name in (sizes.backbone, sizes.audio_encoder, sizes.sampler.encoder)]
-        key = digest(encoders, sizes.image_size)
+        key = digest(encoders, sizes.image_size, CLIP_COLUMNS)
         self._store = FeatureStore(folder / FEATURES.format(key))
         self._sizes = sizes
         self._backbone = backbone
@@ -44,6 +46,10 @@ class Features:
     @functools.cached_property
     def _hint_encoder(self) -> HintEncoder:
         return HintEncoder(self._sizes.sampler.encoder, self._device)
+
+    @functools.cached_property
+    def _face_encoder(self) -> FaceEncoder:
+        return FaceEncoder(self._sizes.sampler.encoder, self._device)
 
     @functools.cached_property
     def _audio_encoder(self) -> AudioEncoder:
@@ -91,6 +97,23 @@ class Features:
 
         return Pictures(times, torch.from_numpy(embeddings).float(), patches, is_video, bool(composite))
 
+    def close_up(self, clip_id: str, question: str, words: Sequence[Word]) -> CloseUp | None:
+        """`words` are those that the model is given, by which a quoted line has a time."""
+        clip, moment = self.clip(clip_id), next(iter(moments_in(question, words)), None)
+        faces = faces_to_show(clip.faces, clip.times, person_named(question, clip.people_by_reference), moment)
+        by_key = {digest(clip.frames[face.frame], face.box): face for face in faces}
+        if not by_key:
+            return None
+
+        def encode(keys: list[str]) -> list[dict[str, Tensor]]:
+            crops = [cropped(self._image(clip.frames[by_key[key].frame]), by_key[key].box) for key in keys]
+            pairs = zip(self._face_encoder(crops), self._backbone.encode_images(crops, is_video=False), strict=True)
+            return [{"embedding": embedding, "patches": patches} for embedding, patches in pairs]
+
+        self._encode("face", by_key, encode)
+        stored = [self._store.tensors(f"face {key}") for key in by_key]
+        return CloseUp(torch.stack([own["embedding"] for own in stored]).float().mean(0), stored[0]["patches"])
+
     def sound(self, clip_id: str) -> Sound | None:
         clip = self.clip(clip_id)
         if not clip.audio:
@@ -124,10 +147,13 @@ class Features:
 
     def _encode_frames(self, keys: Iterable[str], *, is_video: bool) -> None:
         def encode(batch: list[str]) -> list[dict[str, Tensor]]:
-            images = [Image.open(io.BytesIO(self._store.media(key))) for key in batch]
+            images = [self._image(key) for key in batch]
             return [{"patches": patches} for patches in self._backbone.encode_images(images, is_video=is_video)]
 
         self._encode("video" if is_video else "image", keys, encode)
+
+    def _image(self, key: str) -> Image.Image:
+        return Image.open(io.BytesIO(self._store.media(key)))
 
     def _encode(self, kind: str, keys: Iterable[str], encode: _Encode) -> None:
         missing = [key for key in dict.fromkeys(keys) if not self._store.has(f"{kind} {key}")]

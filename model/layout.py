@@ -1,4 +1,4 @@
-"""What of a clip fits into a prompt, and its place in the backbone's chat format: frames, sound, then the text."""
+"""What of a clip fits into a prompt, and its place in the backbone's chat format: pictures, sound, then text."""
 
 import math
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from gift.model.backbone import Backbone
-from gift.model.example import Example, Pictures, Sound
+from gift.model.example import Example, Sound
 from gift.model.projector import Projector
 from gift.model.settings import ModelSizes
+from gift.model.trait_readers import TraitReaders
 from gift.runtime.text import seconds
 from gift.schemas.prompt import Line, nearest_lines, prompt_text, subtitle_lines
 from gift.schemas.types import Record, Span
@@ -27,15 +28,9 @@ class ProjectedFrames(NamedTuple):
     summaries: Tensor  # [frames, width], each added onto all of its frame's tokens.
 
 
-def frames_during(times: Sequence[float], moment: Span) -> list[int]:
-    """Or else the nearest one."""
-    inside = [at for at, time in enumerate(times) if moment.holds(time)]
-    return inside or [max(range(len(times)), key=lambda at: moment.overlap(Span(times[at], times[at])))]
-
-
 class Layout:
-    def __init__(self, backbone: Backbone, projector: Projector, sizes: ModelSizes) -> None:
-        self._backbone, self._projector, self._sizes = backbone, projector, sizes
+    def __init__(self, backbone: Backbone, projector: Projector, readers: TraitReaders, sizes: ModelSizes) -> None:
+        self._backbone, self._projector, self._readers, self._sizes = backbone, projector, readers, sizes
 
     def reply(self, record: Record) -> str:
         """A choice comes first. A twin teaches only that, since its open form teaches the reasons."""
@@ -73,11 +68,15 @@ class Layout:
         parts = [self._marks(template.opening)]
         if frames and example.pictures:
             parts += self._frame_parts(frames, example.pictures.times if self._sizes.timestamps else None)
+        if example.close_up:
+            patches = self._projector.patches(example.close_up.patches[None].float())[0]
+            before, after = self._marks(template.before_frame), self._marks(template.after_frame + template.gap)
+            parts += [self._text("Close-up:"), before, patches, after]
         if sound := example.sound:
             parts += self._sound_parts(sound.during(self.sound_window(sound.span, _focus(example, indices))))
         text = prompt_text(example.instruction, example.options, self.subtitles(example, indices))
         parts.append(self._text(f"\n{text}" if sound else text if frames else f" {text}"))
-        parts.append(self._marks(template.closing) + self._asked_about(example))
+        parts += [*self._trait_parts(example), self._marks(template.closing)]
         return torch.cat([part.to(parts[0].dtype) for part in parts])
 
     def _frame_parts(self, frames: ProjectedFrames, times: Sequence[float] | None) -> list[Tensor]:
@@ -103,28 +102,23 @@ class Layout:
         pooled = torch.nn.functional.adaptive_avg_pool1d(sound.states.T, count).T
         return self._text(" _")[-1] + self._projector.audio(pooled)
 
-    def _asked_about(self, example: Example) -> Tensor:
-        """How that moment looks and sounds. A small model learns to match times far more slowly than to use this."""
-        moment = next(iter(example.moments), None)
-        total = self._projector.frames.mean.new_zeros(1, self._backbone.width)
-        if example.pictures:
-            total = total + self._projector.frames(_embeddings_during(example.pictures, moment).mean(0, keepdim=True))
-        if example.sound:
-            sound = example.sound.during(moment) if moment else example.sound
-            total = total + self._projector.audio(sound.states.mean(0, keepdim=True))
-        return total
+    def _trait_parts(self, example: Example) -> list[Tensor]:
+        """They come last, where a small model takes them up most readily. An unfitted reader adds nothing."""
+        readings = [
+            ("\nThe face looks", self._readers.face, example.face),
+            ("\nThe voice sounds", self._readers.voice, example.voice),
+        ]
+        parts = []
+        for lead, reader, feature in readings:
+            if feature is not None and reader.is_fitted:
+                parts += [self._text(lead), reader(feature), self._text(".")]
+        return parts
 
     def _text(self, text: str) -> Tensor:
         return self._backbone.embed(self._backbone.text_tokens(text))
 
     def _marks(self, marks: str) -> Tensor:
         return self._backbone.embed(self._backbone.template_tokens(marks))
-
-
-def _embeddings_during(pictures: Pictures, moment: Span | None) -> Tensor:
-    if moment and pictures.times:
-        return pictures.embeddings[frames_during(pictures.times, moment)]
-    return pictures.embeddings
 
 
 def _focus(example: Example, frames: Sequence[int]) -> list[Span]:

@@ -46,6 +46,7 @@ class TrainSettings(Section, frozen=True):
     sampler: StagePlan = StagePlan()
     traits: StagePlan = StagePlan()
     joint: StagePlan = StagePlan()
+    reader_records: Annotated[int, Meta(ge=0), about("Most records that a trait reader is fitted on.")] = 500
     target_weight: Annotated[Amount, about("Weight of known target frames in the sampler's loss.")] = 1.0
     batch_size: Annotated[Count, about("Records in one forward pass, on each process.")] = 1
     accumulation: Annotated[Count, about("Forward passes in one step.")] = 4

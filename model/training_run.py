@@ -15,17 +15,18 @@ from torch import Tensor
 from gift.model import checkpoint, preflight, run_folder
 from gift.model.curriculum import RecordList, by_stage, teachable
 from gift.model.features import Features
+from gift.model.fitting import fit_reader, standardise
 from gift.model.questions import clips_of
 from gift.model.settings import TRAINING_STAGES, TrainingStage, TrainSettings
 from gift.model.trained import trained_sizes
 from gift.model.vegas import Vegas
 from gift.runtime import hub
 from gift.runtime.errors import GiftError, UsageError
-from gift.runtime.hashing import digest, fraction
+from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
+from gift.schemas.tasks import Task
 from gift.schemas.types import Record
 
-_CLIPS_FOR_STATISTICS = 200
 _MAY_CHANGE = ("checkpoint_steps", "gradient_checkpointing", "max_minutes")  # When a run is resumed.
 
 
@@ -57,7 +58,7 @@ class TrainingRun:
             self.best = checkpoint.read_section(folder, "best")
         else:
             self.state = replace(self.state, backbone_revision=hub.revision(settings.model.backbone))
-            self._standardise()
+            self._fit()
 
     @property
     def records_a_step(self) -> int:
@@ -132,18 +133,17 @@ class TrainingRun:
         self.state = replace(self.state, left_out=left_out)
         self._require_records("Every record was left out, so there are no records to train on", "higher limits")
 
-    def _standardise(self) -> None:
-        names = {record.clip_id for records in self.records.values() for record in records}
-        frames, sounds = [], []
-        for name in sorted(names, key=digest)[:_CLIPS_FOR_STATISTICS]:
-            # As much of a video as of a photo, lest photos count for nothing; and a second, as a sound token holds.
-            if pictures := self.features.pictures(name):
-                frames.append(pictures.embeddings[len(pictures.embeddings) // 2])
-            if sound := self.features.sound(name):
-                sounds.append(sound.middle_second().states.mean(0))
-        for branch, samples in ((self.model.projector.audio, sounds), (self.model.projector.frames, frames)):
-            if len(samples) > 1:
-                branch.standardise(torch.stack(samples))
+    def _fit(self) -> None:
+        clip_ids = {record.clip_id for records in self.records.values() for record in records}
+        standardise(self.model, self.features, clip_ids)
+        if not (self.settings.traits.epochs and self.settings.reader_records):
+            return
+        for task in (Task.FACE, Task.VOICE):
+            labels = fit_reader(self.model, self.features, self.records["traits"], task, self.settings.reader_records)
+            learned = ", ".join(f"{count} {label}" for label, count in labels.most_common())
+            self.say(
+                f"The {task} reader is fitted on {learned}." if labels else f"Too few records for a {task} reader."
+            )
 
 
 def _local_processes() -> int:

@@ -1,4 +1,4 @@
-"""VEGAS: sampler, temporal attention, projector and an LLM with LoRA, joined."""
+"""VEGAS: sampler, temporal attention, projector, trait readers and an LLM with LoRA, joined."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, assert_never
@@ -13,14 +13,15 @@ from transformers import Cache
 from gift.model.backbone import Backbone
 from gift.model.checkpoint import FORMAT_VERSION
 from gift.model.encoders import text_widths
-from gift.model.example import Example, Pictures, Sound
+from gift.model.example import CloseUp, Example, Pictures, Sound, frames_during
 from gift.model.format_1_layout import Format1Layout
-from gift.model.layout import Layout, ProjectedFrames, frames_during
+from gift.model.layout import Layout, ProjectedFrames
 from gift.model.projector import Projector
 from gift.model.sampler import Hint, Sampler
 from gift.model.settings import TRAINING_STAGES, ModelSizes, TrainingStage
 from gift.model.temporal import TemporalAttention
 from gift.model.topk import hard_top_k, perturbed_top_k
+from gift.model.trait_readers import TraitReaders
 from gift.runtime.pretrained import load_config
 from gift.runtime.spacing import evenly_spaced
 
@@ -53,9 +54,10 @@ class Vegas(nn.Module):
         self.sampler = Sampler(sizes.sampler, frame_width, hint_width, knows_order=self._knows_time)
         self.temporal = TemporalAttention(sizes.sampler.keep, backbone.patch_width)
         self.projector = Projector(backbone.projector, frame_width, audio_width, backbone.width)
+        self.readers = TraitReaders(frame_width, audio_width, backbone.width)
         for parameter in self._parameters_trained_in(*TRAINING_STAGES).values():
             parameter.data = parameter.data.float()
-        self.layout = (Layout if self._knows_time else Format1Layout)(backbone, self.projector, sizes)
+        self.layout = (Layout if self._knows_time else Format1Layout)(backbone, self.projector, self.readers, sizes)
         self.requires_grad_(False).eval()
 
     @property
@@ -68,7 +70,10 @@ class Vegas(nn.Module):
 
     def trained_state(self) -> dict[str, Tensor]:
         """All that a checkpoint has to hold."""
-        return self._parameters_trained_in(*TRAINING_STAGES) | dict(self.projector.named_buffers(prefix="projector"))
+        fitted = dict(self.projector.named_buffers(prefix="projector"))
+        if self._knows_time:
+            fitted |= dict(self.readers.named_buffers(prefix="readers"))
+        return self._parameters_trained_in(*TRAINING_STAGES) | fitted
 
     def enter_stage(self, stage: TrainingStage) -> list[nn.Parameter]:
         """Unfreezes what the stage trains, and gives that."""
@@ -144,10 +149,11 @@ class Vegas(nn.Module):
         return {name: parameter for name, parameter in self.named_parameters() if parameter in trained}
 
     def _placed(self, example: Example) -> Example:
-        pictures, sound = example.pictures, example.sound
+        pictures, sound, close_up = example.pictures, example.sound, example.close_up
         return example._replace(
             pictures=pictures and pictures._replace(embeddings=pictures.embeddings.to(self.device)),
             sound=sound and Sound(sound.start, sound.states.to(self.device)),
+            close_up=close_up and CloseUp(*(own.to(self.device) for own in close_up)),
         )
 
     def _named_frames(self, example: Example, pictures: Pictures) -> list[int]:

@@ -105,7 +105,9 @@ def _as_one_clip(clips: Sequence[Clip]) -> dict[str, Any]:
         "embeddings": [vector for _, _, vector in frames],
         "audio": _joined_sound(clips),
         "words": msgspec.to_builtins([word for clip in clips for word in clip.words]),
-        "evidence": [],
+        "evidence": msgspec.to_builtins([item for clip in clips for item in clip.evidence]),
+        "tracks": msgspec.to_builtins([track for clip in clips for track in clip.tracks]),
+        "people": msgspec.to_builtins([person for clip in clips for person in clip.people or ()]),
     }
 
 

@@ -9,7 +9,7 @@ from gift.learning.cases import SCORED_FRAMES, UNIFORM_FRAMES, Case, Reply
 from gift.model.decoding import choose_option, generate_answer
 from gift.model.example import Example
 from gift.model.features import Features
-from gift.model.questions import clips_of, frame_refs
+from gift.model.questions import clips_of, frame_refs, with_close_up
 from gift.model.trained import inference_precision
 from gift.model.vegas import Vegas
 from gift.runtime.spacing import evenly_spaced
@@ -40,7 +40,7 @@ def case_example(model: Vegas, features: Features, case: Case) -> Example:
         frames = evenly_spaced(range(len(pictures.embeddings)), model.sizes.sampler.keep)
     if case.condition == SCORED_FRAMES and record.relevance:
         frames = evenly_spaced(record.relevance.selected, model.sizes.sampler.keep)
-    return Example(
+    example = Example(
         record.instruction,
         pictures=pictures,
         hint=features.hint(record.instruction) if pictures and pictures.is_video else None,
@@ -49,3 +49,4 @@ def case_example(model: Vegas, features: Features, case: Case) -> Example:
         options=record.options or (),
         frames=frames,
     )
+    return with_close_up(features, case.seen.clip_id, example) if case.seen and record.kind != "sampler" else example

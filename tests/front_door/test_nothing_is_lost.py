@@ -231,6 +231,7 @@ def test_ctrl_c_costs_one_line(tmp_path):
             errors = run.communicate(timeout=120)[1]
         finally:
             run.kill()
-    said = [line for line in errors.splitlines() if line.strip() and "gone," not in line]
+    # Progress, and LiteRT's own greeting, come or not according to how far the build has got.
+    said = [line for line in errors.splitlines() if line.strip() and "gone," not in line and "XNNPACK" not in line]
     assert run.returncode == 130 and said == ["Stopped. Finished work is kept: run the same command to go on."]
     assert json.loads((tmp_path / "out/work/plan.json").read_text()) and not list(tmp_path.glob("out/work/leases/*"))
