@@ -91,7 +91,8 @@ def _for_gpu(backbone: str, image_size: int, lora_rank: int, batch_size: int) ->
 
 
 PRESETS = {
-    "tiny": TrainSettings(),
+    # Its readers take up every `traits` record in seconds, so the slow passes go to the joint stage.
+    "tiny": TrainSettings(traits=StagePlan(epochs=0.25)),
     "base": _for_gpu("HuggingFaceTB/SmolVLM2-500M-Video-Instruct", image_size=512, lora_rank=32, batch_size=4),
     "paper": _for_gpu("LanguageBind/Video-LLaVA-7B-hf", image_size=224, lora_rank=128, batch_size=1),
 }
