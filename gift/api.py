@@ -69,8 +69,9 @@ def make_plan(
 ) -> Plan:
     resolved = resolve(Settings(), config, settings)
     storage.configure(beam_options)
-    files = [annotation_file(name, "questions") for name in _names(questions)]
-    files += [annotation_file(name, "csv", columns) for name in _names(labels)]
+    encoding = resolved.ingest.encoding
+    files = [annotation_file(name, "questions", None, encoding) for name in _names(questions)]
+    files += [annotation_file(name, "csv", columns, encoding) for name in _names(labels)]
     return Plan(storage.absolute(source), files, resolved)
 
 

@@ -84,6 +84,7 @@ def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 
 def _read(config: str | os.PathLike[str]) -> dict[str, Any]:
     from gift.runtime.errors import InputError
+    from gift.transforms.engine.notices import say
     from gift.transforms.ingest.text.encoding import decode_text
 
     path = Path(config)
@@ -96,6 +97,8 @@ def _read(config: str | os.PathLike[str]) -> dict[str, Any]:
     if path.suffix.lower() not in formats:
         raise UsageError(f"{path} should end in .toml, .yaml or .json.")
     try:
-        return formats[path.suffix.lower()].decode(decode_text(path.read_bytes()), type=dict[str, Any] | None) or {}
+        read = decode_text(path.read_bytes())
+        say(read.notices(str(path), "settings"))
+        return formats[path.suffix.lower()].decode(read.text, type=dict[str, Any] | None) or {}
     except (OSError, InputError, msgspec.MsgspecError) as error:
         raise UsageError(f"Cannot read the settings in {path}: {error}") from error

@@ -17,6 +17,7 @@ from gift.transforms.decode import stage as decode
 from gift.transforms.elements import ClipRef, Source
 from gift.transforms.engine import progress
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.notices import Notice
 from gift.transforms.engine.shuffle import Shuffler
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
@@ -28,6 +29,7 @@ from gift.transforms.select.stage import Select
 from gift.transforms.settings import DecodeSettings, EndpointSettings
 from gift.transforms.shard.outcome import Outcome, add_outcomes
 from gift.transforms.shard.stage import WriteShards
+from gift.transforms.transcribe.stage import Transcribe, transcript_notices
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,11 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
         steps.append(apply_chain(steps[-1].elements, chain, shuffler, settings.resources, **hints))
     if until == "shard":
         wire_shards(steps[-1].elements, settings, wiring)
+    lines = [step.failures for step in steps]
+    if any(cached.stage.name == Transcribe.name for cached in stages):
+        lines.append(steps[-1].elements | "speech notices" >> beam.FlatMap(transcript_notices, store))
     _ = (
-        [step.failures for step in steps]
+        lines
         | "failures" >> beam.Flatten()
         | "gather failures" >> beam.combiners.ToList()
         | beam.Map(_keep_failures, store, wiring.run)
@@ -145,4 +150,5 @@ def _keep_outcome(outcome: Outcome, store: Store, run: str) -> None:
 
 
 def _keep_failures(failures: list[Failure], store: Store, run: str) -> None:
-    store.put(f"{run}-failures", sorted(set(failures)))
+    notices = {line for line in failures if isinstance(line, Notice)}
+    store.put(f"{run}-failures", (sorted(set(failures) - notices), sorted(notices)))

@@ -15,6 +15,8 @@ _WEIGHTS = ["*.safetensors", "*.tflite", "pretrained.pt"]
 _ONNX_GRAPH = "onnx/model.onnx"
 _OTHER_WEIGHTS = ["pytorch_model*.bin", "open_clip_pytorch_model.bin", _ONNX_GRAPH]  # Only where there are none above.
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", *_WEIGHTS]
+_COPIES = "*.fp32*"  # Of the same weights, at twice the size.
+_LONGEST_CAUSE = 500
 _REVISION_LENGTH = 12
 
 
@@ -97,10 +99,10 @@ def _download(name: str) -> str:
         # The config, where there is one, settles the commit. A mirror's index may name one that it does not hold.
         with contextlib.suppress(EntryNotFoundError):
             pinned = Path(hf_hub_download(repository, _CONFIG, revision=pinned)).parent.name
-        fetch = functools.partial(snapshot_download, repository, revision=pinned, ignore_patterns=["*/*"])
+        fetch = functools.partial(snapshot_download, repository, revision=pinned, ignore_patterns=["*/*", _COPIES])
         folder = fetch(allow_patterns=_FILES)
         if not _holds(folder, _WEIGHTS):
-            fetch(allow_patterns=_OTHER_WEIGHTS, ignore_patterns=None)
+            fetch(allow_patterns=_OTHER_WEIGHTS, ignore_patterns=[_COPIES])
     # Without a network the client gives whatever its cache holds, which may be the config alone.
     if not _holds(folder, [*_WEIGHTS, *_OTHER_WEIGHTS]):
         raise SetupError(
@@ -136,8 +138,13 @@ def _repository_and_revision(name: str) -> tuple[str, str | None]:
 
 @contextlib.contextmanager
 def _errors_explained(name: str) -> Iterator[None]:
+    from huggingface_hub.errors import GatedRepoError
+
     try:
         yield
+    except GatedRepoError as error:
+        advice = "Accept its terms on its page on the hub, and then set HF_TOKEN or log in with `hf auth login`."
+        raise SetupError(f"Could not fetch the model {name}: it is gated. {advice}") from error
     except Exception as error:  # The hub client has no common base for network, name and permission errors.
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        cause = " ".join(str(error).split())[:_LONGEST_CAUSE] or type(error).__name__
         raise SetupError(f"Could not fetch the model {name}: {cause} Check the name, or give a folder.") from error

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Thai, Japanese and Chinese.
+# Thai, Lao, Burmese, Japanese and Chinese.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 
 
 def join_words(words: Iterable[str]) -> str:

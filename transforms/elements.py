@@ -24,6 +24,7 @@ from gift.schemas.types import (
     Turn,
     Word,
 )
+from gift.transforms.engine.notices import NoticeKind
 from gift.transforms.engine.store import Entry
 
 SUBTITLES = "subtitles"  # The origin of a transcript that no model made.
@@ -81,6 +82,8 @@ class Picture(Struct, frozen=True):
     interlaced: bool
     transfer: str | None
     matrix: str
+    has_odd_colours: bool = False  # Its tags are ones that ffmpeg's scaler may refuse.
+    reserved_matrix_in: str | None = None  # The codec, where its colour matrix is tagged "reserved".
 
 
 class Sound(Struct, frozen=True):
@@ -137,6 +140,7 @@ class Timeline(Struct, frozen=True):
     frame_times: list[float]
     preview_times: list[float]
     shots: list[float]  # When each shot after the first begins.
+    blank: list[Span] = []  # Where the picture has ended or is lost, so that no frame stays on screen.
 
     def shots_of(self, clip: Timed) -> list[Span]:
         edges = [clip.start, *(time for time in self.shots if clip.start < time < clip.end), clip.end]
@@ -157,6 +161,7 @@ class Decoded(Struct, frozen=True):
     shots: list[float] = []
     subtitles: list[Subtitles] = []
     miniatures: bytes = b""  # The preview's frames, tiny and grey. Its coding would blur their slight motion.
+    blank: list[Span] = []
 
 
 class Utterance(Timed, frozen=True):
@@ -174,6 +179,11 @@ class Transcript(Struct, frozen=True):
     utterances: list[Utterance] = []
     speech: list[Span] = []
     marks: list[GivenTurn] = []  # The subtitles' speaker marks, each over the times of its words.
+    other_languages: list[tuple[str, Span]] = []  # Where the speech is not in `language`.
+    notices: list[tuple[NoticeKind, str]] = []
+
+    def language_of(self, line: Timed) -> str | None:
+        return next((code for code, span in self.other_languages if span.overlap(line) > 0), self.language)
 
 
 class VoicePiece(Timed, frozen=True):

@@ -18,12 +18,17 @@ class IngestSettings(Section, frozen=True):
     max_hours: Annotated[Positive, about("Longer sources are refused.")] = 12.0
     max_side: Annotated[Count, about("Pictures wider or taller than this many pixels are refused.")] = 8192
     timeout: Annotated[Positive, about("Seconds that ffmpeg may go without progress on a file.")] = 60.0
+    encoding: Annotated[str | None, about("Of tables and subtitles that are not Unicode. Unset: guessed.")] = None
     validation_share: Annotated[Proportion, about("Share of sources in the validation split.")] = 0.1
     test_share: Annotated[Proportion, about("Share of sources in the test split.")] = 0.1
 
     def __post_init__(self) -> None:
         if self.validation_share + self.test_share > 1:
             raise ValueError("validation_share and test_share add up to more than 1")
+        if self.encoding:
+            import chardet
+
+            chardet.detect(b"", include_encodings=[self.encoding], empty_input_encoding=self.encoding)  # Or it raises.
 
 
 class DecodeSettings(Section, frozen=True):

@@ -9,6 +9,7 @@ from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import source_of
 from gift.transforms.elements import Annotation
+from gift.transforms.engine.notices import Notice, say
 from gift.transforms.ingest.importers import annotation_file, read_annotations
 
 
@@ -71,9 +72,9 @@ def dataset_items(dataset: Dataset, limit: int) -> list[Item]:
 def file_items(argument: str) -> tuple[list[Item], list[str]]:
     """The file's questions, and what was wrong with any rows that could not be read."""
     found = list(read_annotations(annotation_file(argument, "audit")))
-    return list(_items(found)), [
-        f"{item.source_uri}: {item.error}" for item in found if not isinstance(item, Annotation)
-    ]
+    say(item for item in found if isinstance(item, Notice))
+    failures = [item for item in found if not isinstance(item, Annotation | Notice)]
+    return list(_items(found)), [f"{item.source_uri}: {item.error}" for item in failures]
 
 
 def _items(found: list) -> Iterator[Item]:

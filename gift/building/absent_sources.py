@@ -69,6 +69,6 @@ def _are_most(count: int, sources: Sources) -> bool:
 def _listed_files(plan: Plan, out: str) -> set[str]:
     if storage.is_local(plan.source) and not storage.exists(plan.source) and not set("*?[") & set(plan.source):
         return set()
-    items = list_files(plan.source, plan.not_sources(out))
+    items = list_files(plan.source, plan.not_sources(out), plan.settings.ingest.encoding)
     uris = {item.uri for item in items if isinstance(item, Listed) and not item.is_companion}
     return {uri for uri in uris if not storage.is_local(uri) or storage.exists(uri)}  # A manifest lists what is gone.

@@ -20,6 +20,7 @@ from gift.schemas.reasons import Reason
 from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, SUBJECT_FILE
 from gift.schemas.types import Clip, Rejected
 from gift.source_names import by_path, given_id, only_candidate
+from gift.transforms.engine.notices import NOTICES_FILE
 from gift.transforms.engine.store import source_folder
 from gift.transforms.ingest.identify import Seen, content_id, seen_sources
 
@@ -37,6 +38,9 @@ def forget_source(out: str, name: str, on_published: Callable[[], object]) -> st
         manifest = staged_change(dataset, out, _without(dataset, source_id))
         failures = [failure for failure in dataset.failures() if failure.source_uri not in uris]
         files = {"failures.jsonl": msgspec.json.Encoder().encode_lines(failures)}
+        if notices := read_if_present(storage.join(out, NOTICES_FILE)).splitlines(keepends=True):
+            openings = tuple(b'{"source_uri":%b' % msgspec.json.encode(uri) for uri in uris)
+            files[NOTICES_FILE] = b"".join(line for line in notices if not line.startswith(openings))
         for log in (REVIEW_FILE, SUBJECT_FILE):
             lines = read_if_present(storage.join(out, log)).splitlines(keepends=True)
             if any(source_id.encode() in line for line in lines):

@@ -10,6 +10,7 @@ from gift.runtime import storage
 from gift.runtime.errors import UsageError
 from gift.schemas.reviews import SUBJECT_FILE
 from gift.schemas.types import TABLE_FOLDERS
+from gift.transforms.engine.notices import NOTICES_FILE
 from gift.transforms.engine.store import is_entry
 from gift.transforms.shard.card import TITLE
 from gift.transforms.shard.publish import is_shard_path
@@ -38,6 +39,7 @@ def _is_work_entry(first_key: str) -> Callable[[bytes], object]:
 _REPLACED: dict[str, Callable[[bytes], object]] = {
     "manifest.json": _is_manifest,
     "failures.jsonl": _is_failure_list,
+    NOTICES_FILE: _is_failure_list,
     SUBJECT_FILE: _starts_with_key("record_id"),
     "report/index.html": lambda start: b"<title>gift report</title>" in start,
     "work/plan.json": lambda start: _starts_with_key("source")(start) and b'"annotation_files"' in start,

@@ -30,6 +30,7 @@ from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import FORMAT_VERSION, Failure, Manifest
 from gift.transforms.engine import model_cache, progress
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.notices import NOTICES_FILE, Notice, counted_by_kind, first_few
 from gift.transforms.routes import budget
 from gift.transforms.shard.outcome import Outcome
 from gift.transforms.shard.publish import publish
@@ -40,6 +41,7 @@ _FEWEST_TO_VALIDATE_ON = 30  # Ten for each stage of training.
 class _Result(NamedTuple):
     counters: Counters
     failures: list[Failure]
+    notices: list[Notice]
     outcome: Outcome | None  # None where the run ends before `shard`.
 
 
@@ -80,7 +82,7 @@ def run_plan(
         if uses_files:
             batch["waiting"] = batch_files.write_requests(out, store)
         if not previous:
-            _write_failures(result.failures, out)
+            _write_lists(result, out)
         dropped = absent_sources.dropped_sources(known_sources, result.outcome.sources) if result.outcome else []
         if not drop_missing:
             absent_sources.require_most(known_sources, dropped, out)
@@ -89,10 +91,11 @@ def run_plan(
         _require_output(result, until, plan.source, has_previous=bool(previous))
 
         save_plan(plan, out)
-        _write_failures(result.failures, out)
+        _write_lists(result, out)
+        notices += [f"{own.source_uri}: {own.error}." for own in first_few(result.notices)]
         notices += _over_budget(stages) if engine.is_local else []
         summary = Summary(out, until, 0.0, result.counters, len(result.failures), {}, dropped, notices=notices)
-        summary = replace(summary, batch=dict(batch))
+        summary = replace(summary, batch=dict(batch), noticed=counted_by_kind(result.notices))
         remember(summary, store)
         if result.outcome:
             models = {role: name for stage in stages for role, name in stage.revisions.items()}
@@ -137,14 +140,15 @@ def _run_graph(
     except DamagedEntry:
         store.drop_damaged()
         counters = attempt()
-    failures = store.get(f"{run}-failures", list[Failure])
+    failures, notices = store.get(f"{run}-failures", tuple[list[Failure], list[Notice]])
     outcome = store.get(f"{run}-outcome", Outcome) if until == "shard" else None
     store.delete_named("runs", "[0-9a-f]{32}[-/](failures|outcome)")
-    return _Result(counters, failures, outcome)
+    return _Result(counters, failures, notices, outcome)
 
 
-def _write_failures(failures: Sequence[Failure], out: str) -> None:
-    storage.write(storage.join(out, "failures.jsonl"), msgspec.json.Encoder().encode_lines(failures))
+def _write_lists(result: _Result, out: str) -> None:
+    for name, lines in (("failures.jsonl", result.failures), (NOTICES_FILE, result.notices)):
+        storage.write(storage.join(out, name), msgspec.json.Encoder().encode_lines(lines))
 
 
 def _require_output(result: _Result, until: str, source: str, *, has_previous: bool) -> None:
@@ -153,6 +157,8 @@ def _require_output(result: _Result, until: str, source: str, *, has_previous: b
     if result.failures:
         first = result.failures[0]
         failed = f" {len(result.failures)} failed; the first is {first.source_uri}: {first.error}."
+    elif result.notices:
+        failed = f" {result.notices[0].source_uri}: {result.notices[0].error}."
     unit = "sources" if until == "ingest" else "clips"
     if not (result.outcome.shards if result.outcome else result.counters.get(until, {}).get(unit)):
         raise GiftError(f"Nothing usable was found in {source}.{failed}{kept}")

@@ -17,6 +17,7 @@ class Summary(Struct, frozen=True):
     `dropped` are the sources that the dataset had before and has no more. `decisions` counts people's: those
     `applied`, those of them that `followed` their record to a new id, and those `unplaced`, which have no record.
     `batch` counts the reply lines that the file route read, and the requests still `waiting`.
+    `noticed` counts what notices.jsonl says was `ignored`, `guessed` or `dropped`.
     """
 
     out: str
@@ -29,6 +30,7 @@ class Summary(Struct, frozen=True):
     decisions: dict[str, int] = {}
     notices: list[str] = []
     batch: dict[str, int] = {}
+    noticed: dict[str, int] = {}
 
 
 def remember(summary: Summary, store: Store) -> None:
@@ -38,7 +40,7 @@ def remember(summary: Summary, store: Store) -> None:
     for name, counted in summary.stages.items():
         spent_before = stages.get(name, {}).get("work_ms", 0)
         stages[name] = counted | {"work_ms": counted.get("work_ms", 0) + spent_before}
-    store.put("summary", replace(summary, stages=stages, dropped=[]))
+    store.put("summary", replace(summary, stages=stages, dropped=[], notices=[]))
 
 
 def some_of(names: Sequence[str]) -> str:

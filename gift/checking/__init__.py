@@ -10,9 +10,11 @@ from gift.runtime import storage
 from gift.runtime.errors import InputError, UsageError
 from gift.schemas.types import Step, Verdict
 from gift.transforms.claims.lookup import verdict_of
-from gift.transforms.ingest.importers.rows import MAX_TEXT, span_fields
+from gift.transforms.engine.notices import say
+from gift.transforms.ingest.importers.rows import MAX_TEXT, row_span
 from gift.transforms.ingest.listing import MEDIA_COLUMNS, media_name
-from gift.transforms.ingest.text.tables import Row, read_rows
+from gift.transforms.ingest.text.table_rows import Row
+from gift.transforms.ingest.text.tables import Table
 from gift.transforms.verify.free_text.reading import Reading
 
 
@@ -37,11 +39,12 @@ def check(
     scenes = Scenes(os.fspath(dataset))
     if target and scenes.owns(target):
         raise UsageError(f"{to} is one of the dataset's own files; write the verdicts to another.")
+    rows = Table(table, ["|".join(MEDIA_COLUMNS), "response"])
     try:
-        rows = list(read_rows(table, ["|".join(MEDIA_COLUMNS), "response"]))
+        checked = [_checked(row, scenes, os.fspath(statements)) for row in rows]
     except InputError as error:
         raise InputError(f"Cannot read {statements}: {error}") from error
-    checked = [_checked(row, scenes, os.fspath(statements)) for row in rows]
+    say(rows.notices + rows.unused_columns("video, response, question, start, end"))
     if target:
         storage.write(target, msgspec.json.Encoder().encode_lines(checked))
     return checked
@@ -54,7 +57,7 @@ def _checked(row: Row, scenes: Scenes, file_name: str) -> Checked:
         response, question = row.text("response"), result.question or ""
         if max(len(response), len(question)) > MAX_TEXT:
             raise InputError(f"its text is over {MAX_TEXT} characters long")
-        reading = Reading(scenes.checker(media_name(row), **span_fields(row.optional("start"), row.optional("end"))))
+        reading = Reading(scenes.checker(media_name(row), **row_span(row)))
     except InputError as error:
         return msgspec.structs.replace(result, error=f"{file_name}, {row.place}: {error}")
     steps = reading.answer(question, response)

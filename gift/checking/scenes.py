@@ -18,7 +18,16 @@ from gift.transforms.verify.free_text.reading import Checker
 from gift.transforms.verify.stage import lazy_judge
 from gift.transforms.wording.references import References
 
-_OWN_FILES = ("manifest.json", "reviews.jsonl", "failures.jsonl", "README.md", "work", "report", *TABLE_FOLDERS)
+_OWN_FILES = (
+    "manifest.json",
+    "reviews.jsonl",
+    "failures.jsonl",
+    "notices.jsonl",
+    "README.md",
+    "work",
+    "report",
+    *TABLE_FOLDERS,
+)
 
 
 class SceneChecks:

@@ -1,6 +1,7 @@
 """The few lines that end a run."""
 
 import shlex
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
@@ -29,6 +30,7 @@ def echo_summary(summary: "Summary") -> None:
         "rejected": _breakdown(counts.get("rejected", {})) if counts else "",
         "reviews": _decisions(summary.decisions),
         "failures": f"{summary.failures}, in {summary.out}/failures.jsonl" if summary.failures else "0",
+        "notices": f"{_breakdown(summary.noticed)}, in {summary.out}/notices.jsonl" if summary.noticed else "",
         "missing media": str(stages.get("import", {}).get("missing_media") or ""),
         "work": f"{computed} results computed, {cached} from the cache" if stages else "",
         "report": f"{summary.out}/report/index.html" if counts else "",
@@ -77,7 +79,7 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 3600:,.1f} hours" if seconds > 5400 else f"{seconds / 60:.1f} minutes"
 
 
-def _breakdown(counts: dict[str, float]) -> str:
+def _breakdown(counts: Mapping[str, float]) -> str:
     parts = ", ".join(f"{number:,.0f} {name}" for name, number in sorted(counts.items(), key=lambda item: -item[1]))
     total = f"{sum(counts.values()):,.0f}"
     return f"{total}: {parts}" if parts else total

@@ -11,7 +11,8 @@ from gift.learning.cases import ALL, FOR_ANY_MODEL, Case, Reply
 from gift.runtime import storage
 from gift.runtime.errors import InputError, UsageError
 from gift.schemas.dataset import Dataset
-from gift.transforms.ingest.text.tables import read_rows
+from gift.transforms.engine.notices import say
+from gift.transforms.ingest.text.tables import Table
 
 _NAME_LENGTH = 16
 
@@ -47,8 +48,9 @@ def write_cases(file: Path, cases: Sequence[Case], media: CaseMedia) -> None:
 def read_answers(file: Path, dataset: Dataset) -> tuple[list[Case], list[Reply]]:
     """The file names its own records. A row that cannot be used is an error, before anything is scored."""
     answers: dict[tuple[str, str], tuple[str, str | None]] = {}
+    table = Table(storage.absolute(file), ["id", "answer"])
     try:
-        for row in read_rows(storage.absolute(file), ["id", "answer"]):
+        for row in table:
             try:
                 key = row.text("id"), row.optional("condition") or ALL
                 if key[1] not in FOR_ANY_MODEL:
@@ -60,6 +62,7 @@ def read_answers(file: Path, dataset: Dataset) -> tuple[list[Case], list[Reply]]
                 raise InputError(f"{row.place}: {error}") from error
     except InputError as error:
         raise InputError(f"Cannot read {file}: {error}") from error
+    say(table.notices)
     wanted = {record_id for record_id, _ in answers}
     records = {record.id: record for record in dataset.records() if record.id in wanted}
     cases, replies = [], []

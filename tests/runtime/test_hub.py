@@ -4,7 +4,14 @@ import os
 import subprocess
 import sys
 
+import httpx2
+import huggingface_hub
 import pytest
+from huggingface_hub.errors import GatedRepoError
+from huggingface_hub.utils import filter_repo_objects
+
+from gift.runtime import hub
+from gift.runtime.errors import SetupError
 
 FIRST, SECOND = "a" * 40, "b" * 40
 
@@ -45,3 +52,25 @@ def test_a_config_alone_is_not_taken_for_the_model(python, tmp_path):
     assert "maker/net: no weights arrived" in python("hub.locate('maker/net')")
     publish(tmp_path, FIRST, "pytorch_model.bin")
     assert python("hub.locate('maker/net').name") == FIRST
+
+
+def test_a_gated_model_says_how_to_get_it(monkeypatch):
+    def refuse(*_, **__):
+        response = httpx2.Response(401, request=httpx2.Request("GET", "http://localhost/a/gated"))
+        raise GatedRepoError("401 Client Error.\n\nCannot access gated repo.", response=response)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    with pytest.raises(SetupError, match="a/gated: it is gated.*HF_TOKEN"):
+        hub.locate("a/gated")
+
+
+def test_second_copies_of_the_weights_are_not_fetched(monkeypatch, tmp_path):
+    def snapshot(_, allow_patterns, ignore_patterns, revision):
+        names = ["model.safetensors", "model.fp32-00001-of-00002.safetensors", "model.safetensors.index.fp32.json"]
+        for name in filter_repo_objects(names, allow_patterns=allow_patterns, ignore_patterns=ignore_patterns):
+            (tmp_path / name).touch()
+        return str(tmp_path)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: "commit/config.json")
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
+    assert os.listdir(hub._download("a/large")) == ["model.safetensors"]

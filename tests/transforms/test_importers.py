@@ -7,6 +7,8 @@ from PIL import Image
 
 from gift.runtime.errors import UsageError
 from gift.schemas.types import Evidence, Failure, Share, Span
+from gift.transforms.engine.notices import Notice
+from gift.transforms.ingest.frame_folders import as_videos
 from gift.transforms.ingest.importers import annotation_file, read_annotations
 from gift.transforms.perceive.merge import merge_evidence
 from tests.making import clips_of, ffmpeg
@@ -14,7 +16,7 @@ from tests.making import clips_of, ffmpeg
 
 def imported(path, default="questions", columns=None):
     file = annotation_file(str(path), default, columns)
-    rows = list(read_annotations(file))
+    rows = [row for row in read_annotations(file) if not isinstance(row, Notice)]
     assert not [row for row in rows if isinstance(row, Failure)]
     return file.format, rows
 
@@ -93,9 +95,11 @@ def test_tvqa(tmp_path):
 def test_social_iq_1(tmp_path):
     written(
         tmp_path / "abc_trimmed.txt",
-        "q1: Are they friends?\na1: Yes, close ones.\na2: Yes.\ni1: No.\n\nq2: Why?\na: Fun.\n",
+        "q1: Are they friends?\na1: Yes, close ones.\na2: Yes.\ni1: No.\n\nq2 Why?\na: Fun.\n",
     )
+    written(tmp_path / "socialiq_std_folds.py", "standard_train_fold = ['x']\nstandard_valid_fold = [\n'abc']")
     name, (first, second) = imported(tmp_path)
+    assert (first.split, len(first.options), second.question) == ("validation", 2, "Why?")
     assert (name, first.options[first.answer_index], second.answer) == ("social-iq-1", "Yes, close ones.", "Fun.")
     assert "abc_trimmed-out" in first.other_names
 
@@ -105,6 +109,8 @@ def test_video_chatgpt(tmp_path):
         written(tmp_path / "v.json", json.dumps([{"q": "What?", "a": "A race.", "video_id": "v_x"}]))
     )
     assert (name, row.media, row.role) == ("video-chatgpt", "v_x", "descriptive")
+    benchmark = written(tmp_path / "b.json", json.dumps([{"Q": "What?", "A": "A race.", "video_name": "v_y"}]))
+    assert imported(benchmark)[1][0].media == "v_y"
 
 
 def test_socratis_leaves_demographics_behind(tmp_path):
@@ -116,17 +122,37 @@ def test_socratis_leaves_demographics_behind(tmp_path):
     ) and "secret" not in repr(row)
 
 
-def test_cmu_mosei(tmp_path):
-    with h5py.File(tmp_path / "CMU_MOSEI_Labels.csd", "w") as file:
+def test_cmu_moseis_intensities_are_no_votes(tmp_path):
+    scores = [[-1, 0, 1, 3], [0, 0, 0.33, 0], [1, 0.67, 0, 0.67], [1, 2, 2, 0], [0, 0, 0, 0]]
+    with h5py.File(path := tmp_path / "CMU_MOSEI_Labels.csd", "w") as file:
         file["All Labels/metadata/dimension names"] = [json.dumps(["sentiment", "happy", "sad", "anger"])]
-        file["All Labels/data/v1/features"], file["All Labels/data/v1/intervals"] = [[-1, 0, 1, 3]], [[-0.4, 5.5]]
-    (row,) = imported(tmp_path / "CMU_MOSEI_Labels.csd")[1]
-    assert (row.start, row.end, row.labels[0].label) == (0, 5.5, "negative")
-    assert row.labels[1].distribution == [Share("angry", 0.75), Share("sad", 0.25)]
-    name, (row,) = imported(
-        written(tmp_path / "label.csv", "video_id,clip_id,text,label,mode\n-v1,3,Fine.,0.67,valid\n")
-    )
-    assert (name, row.media, row.split, row.labels[0].label) == ("cmu-mosei", "-v1/3", "validation", "positive")
+        file["All Labels/data/-v1/features"], file["All Labels/data/-v1/intervals"] = scores, [[-0.4, 5.5]] * 5
+    notices = [own for own in read_annotations(annotation_file(str(path), "csv")) if isinstance(own, Notice)]
+    assert "cmu_mosei_std_folds.py" in notices[0].error and notices[1].error.startswith("2 stretches")
+    written(tmp_path / "cmu_mosei_std_folds.py", "standard_train_fold=['a']\nstandard_test_fold=['b', '-v1']")
+    rows = imported(path)[1]
+    assert (rows[0].start, rows[0].end, rows[0].split, rows[0].labels[0].label) == (0, 5.5, "test", "negative")
+    emotions = [[label.label for label in row.labels[1:]] for row in rows]
+    assert emotions == [["angry"], [], [], ["happy or sad"], ["neutral"]] and rows[0].labels[1].confidence is None
+
+
+def test_cmu_moseis_clips_are_quoted_without_marks(tmp_path):
+    table = "video_id,clip_id,text,label,mode\n-v1,3,[A Host:] (umm) It's ^fine (stutter) too.,0.67,valid\n"
+    name, (row,) = imported(written(tmp_path / "label.csv", table))
+    assert (name, row.media, row.other_names, row.split) == ("cmu-mosei", "-v1/3", ["-v1_3"], "validation")
+    assert (row.labels[0].label, row.labels[1].quote) == ("positive", "It's fine too.")
+
+
+def test_the_published_tables_of_cmu_mosei_expw_and_tvqa(formats):
+    quotes = [label.quote for row in imported(formats / "cmu-mosei/label.csv")[1] for label in row.labels[1:]]
+    assert len(quotes) > 500 and not any(sign in quote for quote in quotes for sign in "()[]^")
+    boxes = [row.labels[0].box for row in imported(formats / "expw/label.lst")[1]]
+    squares = [abs((right - left) - (bottom - top)) <= 0.1 * (right - left) for left, top, right, bottom in boxes]
+    assert sum(squares) > 0.8 * len(boxes)  # As its detector's are, if the four sides are read in their order.
+    names = {
+        json.loads(line)["vid_name"] for line in (formats / "tvqa/tvqa_test_public.jsonl").read_text().splitlines()
+    }
+    assert len(as_videos(f"/frames/{name}/{at:05}.jpg" for name in names for at in (1, 2))) == len(names)
 
 
 def test_expw_boxes_become_fractions(tmp_path):

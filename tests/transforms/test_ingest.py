@@ -169,8 +169,8 @@ def ingested(source, out, table=None, forgotten=()):
     """The sources by their paths from the source's folder, and the failures, without Beam."""
     files = []
     if table:
-        (out.parent / "labels.csv").write_text(table)
-        files = [annotation_file(str(out.parent / "labels.csv"), "csv")]
+        (path := out.parent / ("labels.jsonl" if table.startswith("{") else "labels.csv")).write_text(table)
+        files = [annotation_file(str(path), "csv")]
     intake = Plan(str(source), files, Settings()).intake(str(out), frozenset(forgotten))
     inventory = take_inventory(intake)
     examined = [examine(candidate, intake) for candidate in inventory.candidates]

@@ -4,6 +4,7 @@ import pytest
 
 from gift.runtime.errors import UsageError
 from gift.schemas.types import Evidence, Failure, Span
+from gift.transforms.engine.notices import Notice
 from gift.transforms.ingest.importers import annotation_file, read_annotations
 from gift.transforms.ingest.matching import match_annotations
 from gift.transforms.perceive.merge import merge_evidence
@@ -24,7 +25,8 @@ I'’ve missed the rain.",0:1,ANN,ONE,1,PRO,Frustration,Excitement,3,7
 
 def read(folder, text, columns=None):
     (folder / "table.csv").write_text(text)
-    return list(read_annotations(annotation_file(str(folder / "table.csv"), "csv", columns)))
+    rows = read_annotations(annotation_file(str(folder / "table.csv"), "csv", columns))
+    return [row for row in rows if not isinstance(row, Notice)]
 
 
 def labels_of(row):

@@ -183,3 +183,16 @@ def test_a_word_with_a_sign_inside_stays_whole():
 def test_a_model_that_is_not_whisper_is_named(tmp_path):
     with pytest.raises(SetupError, match="not a Whisper model"):
         Whisper(str(tmp_path))
+
+
+@pytest.mark.parametrize(("name", "is_quick"), [("ViT-B-32:openai", True), ("ViT-B-32:laion2b_s34b_b79k", False)])
+def test_open_clip_weights_get_the_activation_that_they_were_trained_with(monkeypatch, name, is_quick):
+    import open_clip
+    import torch
+
+    from gift.transforms.networks.open_clip_loader import load_model
+
+    asked = {}
+    monkeypatch.setattr(open_clip, "create_model", lambda *_, **options: asked.update(options) or torch.nn.Identity())
+    load_model(name)
+    assert asked["force_quick_gelu"] is is_quick

@@ -9,6 +9,7 @@ from gift.transforms.clip import ClipView
 from gift.transforms.decode.stage import decode_source
 from gift.transforms.elements import GivenTurn
 from gift.transforms.engine.cache import CachedStage
+from gift.transforms.engine.notices import Notice
 from gift.transforms.engine.stage import Stage
 from gift.transforms.ingest.identify import content_id
 from gift.transforms.ingest.inventory import take_inventory
@@ -47,7 +48,7 @@ def rttm(file_id="talk"):
     ],
 )
 def test_files_as_they_are_saved(saved):
-    assert [(found.file_id, found.turns) for found in parse_rttm(decode_text(saved))] == [("talk", TURNS)]
+    assert [(found.file_id, found.turns) for found in parse_rttm(decode_text(saved).text)] == [("talk", TURNS)]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,9 @@ def paired(tmp_path, files, source=""):
 
     assert not any(one.listed.uri.lower().endswith(".rttm") for one in inventory.candidates)
     found = {short(one.listed.uri): (short(one.rttm.uri), one.rttm.line) for one in inventory.candidates if one.rttm}
-    return found, [f"{short(line.source_uri)}: {line.error}" for line in inventory.failures]
+    return found, [
+        f"{short(line.source_uri)}: {line.error}" for line in inventory.failures if not isinstance(line, Notice)
+    ]
 
 
 @pytest.mark.parametrize(

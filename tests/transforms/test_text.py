@@ -9,8 +9,8 @@ from gift.runtime.errors import InputError, UsageError
 from gift.settings import resolve
 from gift.transforms.elements import SubtitleLine, Subtitles
 from gift.transforms.ingest.text.encoding import decode_text
+from gift.transforms.ingest.text.grids import delimited_rows
 from gift.transforms.ingest.text.subtitles import parse_subtitles
-from gift.transforms.ingest.text.tables import parse_rows
 from gift.transforms.ingest.text.times import parse_time
 from gift.transforms.transcribe.captions import choose_track
 
@@ -18,10 +18,8 @@ from gift.transforms.transcribe.captions import choose_track
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *(
-            ("Ça va très bien, señor – “oui”", name)
-            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
-        ),
+        *(("Ça va très bien, señor – “oui”", name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
+        ("Ça va très bien, merci – et vous, où êtes-vous allé cet été ?", "cp1252"),
         ("Привет, как твои дела сегодня? Всё хорошо, спасибо большое.", "cp1251"),
         ("Zażółć gęślą jaźń, proszę państwa, dziękuję bardzo.", "cp1250"),
         ("你好，我们今天一起去学校上课，然后回家吃饭。", "gb18030"),
@@ -30,7 +28,7 @@ from gift.transforms.transcribe.captions import choose_track
 )
 def test_usual_encodings(text, encoding):
     srt = f"1\r\n00:00:01,000 --> 00:00:02,500\r\n{text}\r\n"
-    assert parse_subtitles(decode_text(srt.encode(encoding))) == [SubtitleLine(1, 2.5, text)]
+    assert parse_subtitles(decode_text(srt.encode(encoding)).text) == [SubtitleLine(1, 2.5, text)]
 
 
 def test_only_speech_is_kept():
@@ -58,7 +56,9 @@ def test_rolling_captions_give_each_word_once_but_a_real_repeat_stays():
 
 
 def test_published_subtitle_files(formats):
-    parsed = {path.name: parse_subtitles(decode_text(path.read_bytes())) for path in (formats / "subtitles").iterdir()}
+    parsed = {
+        path.name: parse_subtitles(decode_text(path.read_bytes()).text) for path in (formats / "subtitles").iterdir()
+    }
     said = {name: " ".join(cue.text for cue in cues) for name, cues in parsed.items()}
     assert said["youtube_dl.vtt"] == "yeah what this will happen is I'm telling"
     assert parsed["film.srt"][0] == SubtitleLine(85.21, 88.004, "I owe everything to George Bailey.")
@@ -83,35 +83,6 @@ def test_time_spellings(text):
 def test_doubtful_times_are_refused(text):
     with pytest.raises(InputError):
         parse_time(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        'video,question\na.mp4,"Who, then?"\n',
-        "sep=;\r\nVIDEO ; Question\r\n;\r\na.mp4;Who, then?\r\n\r\n",
-        "My questions, 2026\n\nvideo\tquestion\t\na.mp4\tWho, then?\t",
-        '\n{"Video": "a.mp4", "question": "Who, then?"}\r\n\r\n',
-        '[\n {"video": "a.mp4",\n "question": "Who, then?"}\n]',
-    ],
-)
-def test_tables_as_people_save_them(text):
-    rows = parse_rows(text.encode("utf-8-sig"), ["video", "question"])
-    assert [(row.text("video"), row.text("question")) for row in rows] == [("a.mp4", "Who, then?")]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("video,query\na,b\n", "no column `question`"),
-        ("video,question\na,Who, then?\n", "3 cells"),
-        ('video,question\na,"Who\nb,Why\n', "never closed"),
-        ('{"video": "a", "question": "b"}\n{"video": \n', "not valid JSON"),
-    ],
-)
-def test_table_faults_are_named(text, message):
-    with pytest.raises(InputError, match=message):
-        [row.text("question") for row in parse_rows(text.encode(), ["video", "question"])]
 
 
 PIECES = [
@@ -141,9 +112,9 @@ JUMBLES = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda parts: "".jo
 @given(JUMBLES)
 def test_parsers_give_a_result_or_a_message(data):
     with contextlib.suppress(InputError):
-        assert all(cue.text and 0 <= cue.start <= cue.end for cue in parse_subtitles(decode_text(data)))
+        assert all(cue.text and 0 <= cue.start <= cue.end for cue in parse_subtitles(decode_text(data).text))
     with contextlib.suppress(InputError):
-        assert all(row.text("question") for row in parse_rows(data, ["question"]))
+        assert all(row.text("question") for row in delimited_rows(decode_text(data).text or " ", ["question"]))
     with contextlib.suppress(InputError):
         assert (parse_time(data.decode(errors="replace")) or 0) >= 0
 

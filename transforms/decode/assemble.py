@@ -17,7 +17,7 @@ from gift.runtime.errors import InputError
 from gift.schemas.types import PREVIEW_RATE, SAMPLE_RATE, Span
 from gift.transforms.decode.spool import Spool, in_colour
 from gift.transforms.elements import MINIATURE_SIDE, Decoded, Subtitles
-from gift.transforms.ingest.probe import IMAGE_FORMATS
+from gift.transforms.ingest.probe import open_image
 from gift.transforms.settings import DecodeSettings
 
 _DENSE_RATE = 5 * PREVIEW_RATE
@@ -35,7 +35,8 @@ def frame_rate(seconds: float | None, frames: int) -> int:
 def assemble(spool: Spool, span: Span, shots: Sequence[float], settings: DecodeSettings) -> Decoded:
     inside = range(bisect.bisect_left(spool.times, span.start), bisect.bisect_left(spool.times, span.end))
     opens_empty = not inside or spool.times[inside.start] - span.start > _LONGEST_WAIT
-    if opens_empty and inside.start:  # A still picture stays on screen until the next one.
+    is_blank = any(own.holds(span.start) for own in spool.blank)
+    if opens_empty and inside.start and not is_blank:  # A still picture stays on screen until the next one.
         inside = range(inside.start - 1, inside.stop)
     times = {index: max(spool.times[index], span.start) for index in inside}
     dense = _thinned(times, frame_rate(span.seconds, settings.frames))
@@ -49,7 +50,12 @@ def assemble(spool: Spool, span: Span, shots: Sequence[float], settings: DecodeS
         preview_times=[times[index] for index in preview],
         shots=[time for time in shots if span.start < time < span.end],
         miniatures=b"".join(_miniature(thumbnails[index]) for index in preview),
+        blank=spans_within(span, spool.blank),
     )
+
+
+def spans_within(span: Span, spans: Iterable[Span]) -> list[Span]:
+    return [own for own in spans if own.overlap(span) > 0]
 
 
 def subtitles_within(span: Span, subtitles: Sequence[Subtitles]) -> list[Subtitles]:
@@ -73,7 +79,7 @@ def evenly_in_time(times: Sequence[float], span: Span, count: int) -> list[int]:
 
 def decode_image(path: Path, settings: DecodeSettings) -> Decoded:
     try:
-        with Image.open(path, formats=IMAGE_FORMATS) as file:
+        with open_image(path) as file:
             image = ImageOps.exif_transpose(file)
             if image.mode.startswith("I"):  # Converting 16-bit grey would clip it to white.
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import re
 import signal
 import subprocess
 from collections.abc import Generator, Iterator
@@ -13,15 +12,14 @@ import av
 
 from gift.runtime.errors import InputError, SetupError
 from gift.runtime.ffmpeg import last_complaint
-from gift.transforms.decode.last_frame import last_frame_seconds
+from gift.transforms.decode.losses import refuse_if_cut_off
 from gift.transforms.decode.spool import Spool
+from gift.transforms.decode.stream_reports import last_frame_seconds
 from gift.transforms.decode.watchdog import Watchdog
 from gift.transforms.elements import Probe
 from gift.transforms.settings import IngestSettings
 
-_MISSING_SECONDS, _MISSING_SHARE = 0.5, 0.02  # A stated length may be this far out.
 _INTERRUPTED = 255  # ffmpeg's exit code after a signal.
-_TRUNCATED = re.compile("partial file|ended prematurely", re.IGNORECASE)
 _PIPE_BYTES = 1 << 20
 
 
@@ -54,10 +52,12 @@ def filling(
                 with watchdog.paused():
                     yield
             else:
-                spool.add_sound(seconds, data)
+                (spool.difference if kind == "difference" else spool.mix).add(seconds, data)
         process.wait()
+    spool.mix.finish()
+    spool.difference.finish()
     with log.open(errors="replace") as errors:
-        complaints = errors.read(1 << 20)
+        spool.complaints = complaints = errors.read(1 << 20)
     if watchdog.fired:
         raise InputError(f"ffmpeg hung on it for {limits.timeout:g} s (ingest.timeout)")
     if "No space left on device" in complaints:
@@ -71,12 +71,8 @@ def filling(
     stated_seconds = probe.seconds
     if probe.picture and spool.times and not (stated_seconds and spool.lasts(stated_seconds)):
         spool.last_frame_seconds = last_frame_seconds(path, probe.picture, limits.timeout)
-    missing = (stated_seconds or 0) - spool.seconds
-    short = missing > max(_MISSING_SECONDS, _MISSING_SHARE * (stated_seconds or 0))
-    if _TRUNCATED.search(complaints) or (short and complaints):
-        stated = f" of {stated_seconds:.1f} s" if stated_seconds else ""
-        raise InputError(f"it is truncated or damaged: only {spool.seconds:.1f} s{stated} could be decoded")
     if process.returncode or spool.seconds == 0:
+        refuse_if_cut_off(spool, probe)
         raise InputError(f"ffmpeg could not decode it: {last_complaint(complaints, path) or 'it gave no output'}")
 
 
@@ -87,4 +83,9 @@ def packets(pipe: Any) -> Iterator[tuple[str, float, memoryview]]:
     with contextlib.suppress(av.FFmpegError), av.open(pipe, "r", "nut", buffer_size=_PIPE_BYTES) as container:
         for packet in container.demux():
             if packet.pts is not None and packet.size:
-                yield packet.stream.type, float(packet.pts * packet.time_base), memoryview(packet)
+                is_second = packet.stream.type == "audio" and packet.stream.index > container.streams.audio[0].index
+                yield (
+                    "difference" if is_second else packet.stream.type,
+                    float(packet.pts * packet.time_base),
+                    memoryview(packet),
+                )

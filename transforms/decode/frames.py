@@ -33,6 +33,7 @@ class FrameRequest(NamedTuple):
     expected: Sequence[float]
     opening: bytes
     longest_side: int
+    blank: Sequence[Timed] = ()
 
 
 def with_frames(request: FrameRequest, use: Callable[[Frames], T]) -> T:
@@ -76,12 +77,15 @@ def _held(frames: Frames, request: FrameRequest) -> Iterator[tuple[float, np.nda
     shown = np.asarray(ImageOps.fit(Image.fromarray(stored_frame(request.opening)), size))
     shown_at = request.expected[0] - _STEP
     for time, picture in frames:
-        yield from _repeats(shown, shown_at, time)
+        yield from _repeats(shown, shown_at, time, request.blank)
         shown_at, shown = time, picture
         yield time, picture
-    yield from _repeats(shown, shown_at, request.span.end)
+    yield from _repeats(shown, shown_at, request.span.end, request.blank)
 
 
-def _repeats(picture: np.ndarray, shown_at: float, until: float) -> Iterator[tuple[float, np.ndarray]]:
+def _repeats(
+    picture: np.ndarray, shown_at: float, until: float, blank: Sequence[Timed]
+) -> Iterator[tuple[float, np.ndarray]]:
     for time in np.arange(shown_at + _STEP, until - _STEP, _STEP):
-        yield round(float(time), 3), picture
+        if not any(own.holds(time) for own in blank):
+            yield round(float(time), 3), picture

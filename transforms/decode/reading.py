@@ -16,6 +16,7 @@ from gift.transforms.decode.assemble import assemble, decode_image, frame_rate, 
 from gift.transforms.decode.command import Part, decode_command, fitted_size, subtitle_path
 from gift.transforms.decode.cutter import Cutter
 from gift.transforms.decode.filling import filling
+from gift.transforms.decode.losses import Losses, find_losses
 from gift.transforms.decode.spool import Spool
 from gift.transforms.elements import Decoded, Probe, Subtitles
 from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES
@@ -30,6 +31,7 @@ class Read(NamedTuple):
 
     shots: list[float]
     subtitles: list[Subtitles]
+    losses: Losses
 
 
 def read_source(
@@ -38,7 +40,7 @@ def read_source(
     """Hands each clip to `keep`, in order and without subtitles."""
     if probe.media == "image":
         keep(Span(0.0, 0.0), decode_image(path, settings))
-        return Read([], [])
+        return Read([], [], Losses())
     stated = probe.seconds
     with open_spool(probe, settings) as spool:
         cutter = Cutter(spool, settings, has_sound=bool(probe.sounds))
@@ -47,10 +49,12 @@ def read_source(
             for _ in frames:
                 for clip in cutter.ready_clips():
                     keep(*clip)
+        losses = find_losses(spool, path, probe, settings, limits.timeout)
+        spool.blank = losses.blank
         for clip in cutter.last_clips(round(stated if stated and spool.lasts(stated) else spool.seconds, 3)):
             keep(*clip)
         embedded = [_embedded(subtitle_path(spool.folder, at), tag) for at, tag in probe.subtitles]
-    return Read(cutter.shots, [track for track in embedded if track.lines])
+    return Read(cutter.shots, [track for track in embedded if track.lines], losses)
 
 
 def read_span(
@@ -82,7 +86,9 @@ def read_span(
             read_pictures(spool, Part(0.0, seeks=False))
         for clip in around:
             if clip.audio:
-                spool.add_sound(clip.ref.start, np.round(clip.samples * 2**15).astype(np.int16).tobytes())
+                spool.mix.add(clip.ref.start, np.round(clip.samples * 2**15).astype(np.int16).tobytes())
+        spool.mix.finish()
+        spool.blank = list(dict.fromkeys(own for clip in around for own in clip.timeline.blank))
         subtitles = subtitles_within(span, _joined_captions(around))
         return replace(assemble(spool, span, shots, settings), subtitles=subtitles)
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gift.runtime import storage
+from gift.transforms.ingest.frame_folders import local_media
 from gift.transforms.ingest.unreadable import reading
 
 
 def fetch_source(uri: str, stack: contextlib.ExitStack) -> Path:
     """A copy of a file in a bucket lasts until `stack` closes."""
     with reading(uri):
-        path = stack.enter_context(storage.local_copy(uri))
+        path = stack.enter_context(local_media(uri))
         path.open("rb").close()  # ffmpeg would call a vanished file a damaged one.
     return path
 

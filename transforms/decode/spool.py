@@ -1,7 +1,6 @@
 """A source's decoded frames and sound, on disk, so that memory does not grow with its length."""
 
 import bisect
-import io
 import os
 from array import array
 from pathlib import Path
@@ -9,10 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gift.schemas.types import SAMPLE_RATE
+from gift.schemas.types import SAMPLE_RATE, Span
+from gift.transforms.decode.sound_track import SoundTrack, uncancelled, write_all
 from gift.transforms.decode.thumbnails import Thumbnails, thumbnail, thumbnail_size
 
-_JITTER = SAMPLE_RATE // 50  # Containers round times; only a larger jump is a real gap.
 _STATED_LENGTH_SLACK = 0.15
 _TICK = 0.001  # Times are rounded to it.
 _RECENT_FRAMES = 9
@@ -24,16 +23,22 @@ class Spool:
     def __init__(self, folder: Path, size: tuple[int, int] = (0, 0)) -> None:
         self.folder = folder
         self.times = array("d")
-        self.sample_count = 0
+        self.blank: list[Span] = []
+        self.complaints = ""
         self.last_frame_seconds: float | None = None
         self._size = size
         self._oldest = 0
         self._thumbnails = (folder / "thumbnails").open("w+b", buffering=0)
-        self._sound = (folder / "sound").open("w+b", buffering=0)
+        self.mix, self.difference = SoundTrack(folder / "mix"), SoundTrack(folder / "difference")
 
     def close(self) -> None:
         self._thumbnails.close()
-        self._sound.close()
+        self.mix.close()
+        self.difference.close()
+
+    @property
+    def sample_count(self) -> int:
+        return self.mix.sample_count
 
     @property
     def seconds(self) -> float:
@@ -67,24 +72,13 @@ class Spool:
 
     def sound(self, start: float, end: float) -> np.ndarray:
         """16-bit samples; silence where the track has none."""
-        first, count = round(start * SAMPLE_RATE), round((end - start) * SAMPLE_RATE)
-        samples = np.frombuffer(os.pread(self._sound.fileno(), 2 * count, 2 * first), np.int16)
-        return np.pad(samples, (0, count - len(samples)))
+        return uncancelled(self.mix, self.difference, round(start * SAMPLE_RATE), round((end - start) * SAMPLE_RATE))
 
     def add_frame(self, seconds: float, planes: memoryview) -> None:
         if not self.times or round(seconds, 3) > self.times[-1]:
             (self.folder / f"frame-{len(self.times)}").write_bytes(planes)
-            _write_all(self._thumbnails, thumbnail(in_colour(self._planes(planes))).tobytes())
+            write_all(self._thumbnails, thumbnail(in_colour(self._planes(planes))).tobytes())
             self.times.append(round(max(seconds, 0), 3))
-
-    def add_sound(self, seconds: float, samples: bytes | memoryview) -> None:
-        """Sound goes where its time says, so a late start or a gap becomes silence."""
-        position = max(0, round(seconds * SAMPLE_RATE))
-        if abs(position - self.sample_count) <= _JITTER:
-            position = self.sample_count
-        self._sound.seek(2 * position)
-        _write_all(self._sound, samples)
-        self.sample_count = position + len(samples) // 2
 
     def _planes(self, data: bytes | memoryview) -> np.ndarray:
         return np.frombuffer(data, np.uint8).reshape(-1, self._size[0])
@@ -93,8 +87,3 @@ class Spool:
 def in_colour(planes: np.ndarray) -> np.ndarray:
     """As BGR."""
     return cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)
-
-
-def _write_all(file: io.RawIOBase, data: bytes | memoryview) -> None:
-    while data:
-        data = data[file.write(data) :]

@@ -23,7 +23,8 @@ from gift.transforms.elements import ClipRef, Decoded, Probe, Source, Timeline
 from gift.transforms.engine import counters, processes
 from gift.transforms.engine.backends import library_version
 from gift.transforms.engine.code_fingerprint import code_fingerprint
-from gift.transforms.engine.failures import failure, guarded
+from gift.transforms.engine.failures import guarded, reported
+from gift.transforms.engine.notices import Notice
 from gift.transforms.engine.stage import Memory
 from gift.transforms.engine.store import Entry, Store, source_folder
 from gift.transforms.networks import catalogue, speaker_segmentation
@@ -37,6 +38,8 @@ class _Cuts(Struct, frozen=True):
     spans: list[Span]
     shots: list[float]
     segmentation: str | None = None  # The revision that heard where turns end.
+    damage: list[str] = []
+    gaps: list[str] = []
 
 
 def decode_or_fail(
@@ -45,15 +48,15 @@ def decode_or_fail(
     def work() -> Iterator[ClipRef | Failure]:
         refs, problems = decode_source(source, store, settings, limits)
         yield from refs
-        yield from (failure(source.uri, "decode", problem) for problem in problems)
+        yield from map(reported, problems)
 
     return guarded(source.uri, "decode", work)
 
 
 def decode_source(
     source: Source, store: Store, settings: DecodeSettings, limits: IngestSettings
-) -> tuple[list[ClipRef], list[str]]:
-    """The source's clips, and what was wrong with any annotation's span."""
+) -> tuple[list[ClipRef], list[Failure]]:
+    """The source's clips, what is missing from it, and what was wrong with any annotation's span."""
     with contextlib.ExitStack() as stack:
         decoder = _Decoder(source, store, settings, limits, stack)
         cuts = decoder.cuts()
@@ -64,12 +67,13 @@ def decode_source(
             refs.append(replace(decoder.ref(span, parts), is_cut=span in cuts.spans, annotations=annotations))
     counters.count("decode", "clips", len(refs))
     counters.count("decode", "media_ms", 1000 * cuts.seconds)
-    return refs, problems
+    failures = [Failure(source.uri, "decode", problem) for problem in cuts.damage + problems]
+    return refs, [*failures, *(Notice(source.uri, "decode", gap, "ignored") for gap in cuts.gaps)]
 
 
 def store_parts(decoded: Decoded, store: Store, names: dict[str, str], engine: str = "") -> dict[str, Entry]:
     parts = {
-        "timeline": Timeline(decoded.frame_times, decoded.preview_times, decoded.shots),
+        "timeline": Timeline(decoded.frame_times, decoded.preview_times, decoded.shots, decoded.blank),
         "frames": decoded.frames,
         "audio": decoded.audio or b"",
         "preview": decoded.preview or b"",
@@ -88,7 +92,7 @@ def _cut_and_store(
     names: Callable[[Span], dict[str, str]],
 ) -> tuple[_Cuts, list[dict[str, Entry]]]:
     # Imported here, so that a run with nothing to decode does not wait for them.
-    from gift.transforms.decode.assemble import subtitles_within
+    from gift.transforms.decode.assemble import spans_within, subtitles_within
     from gift.transforms.decode.reading import read_source
 
     parts: dict[Span, dict[str, Entry]] = {}
@@ -96,11 +100,15 @@ def _cut_and_store(
     def keep(span: Span, decoded: Decoded) -> None:
         parts[span] = store_parts(decoded, store, names(span), _engine())
 
-    shots, subtitles = read_source(path, probe, settings, limits, keep)
+    shots, subtitles, losses = read_source(path, probe, settings, limits, keep)
     for span in parts if subtitles else ():
         parts[span]["captions"] = store.put(names(span)["captions"], subtitles_within(span, subtitles), _engine())
+    for span in parts:  # Damage is known only at the end, when the earlier clips have been stored.
+        if blank := spans_within(span, losses.blank):
+            name = names(span)["timeline"]
+            parts[span]["timeline"] = store.put(name, replace(store.get(name, Timeline), blank=blank), _engine())
     spans = list(parts)
-    return _Cuts(spans[-1].end, spans, shots), list(parts.values())
+    return _Cuts(spans[-1].end, spans, shots, damage=losses.damage, gaps=losses.gaps), list(parts.values())
 
 
 def _part_names(source_id: str, key: str, span: Span) -> dict[str, str]:

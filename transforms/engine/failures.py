@@ -7,17 +7,26 @@ import traceback
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from gift.runtime.errors import BugError, GiftError, InputError, SetupError
 from gift.schemas.types import Failure
 from gift.transforms.engine import counters
+from gift.transforms.engine.notices import Notice
 
 T = TypeVar("T")
 
 
 def failure(uri: str, stage: str, error: object) -> Failure:
-    counters.count(stage, "failures")
-    readable = uri.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return Failure(readable, stage, str(error).encode(errors="replace").decode())
+    return reported(Failure(uri, stage, str(error)))
+
+
+def reported(line: Failure) -> Failure:
+    """Counted, and in text that can be stored. It may be a notice."""
+    if not isinstance(line, Notice):
+        counters.count(line.stage, "failures")
+    readable = line.source_uri.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return replace(line, source_uri=readable, error=line.error.encode(errors="replace").decode())
 
 
 def guarded(uri: str, stage: str, work: Callable[[], Iterable[T]], where: str = "") -> list[T | Failure]:

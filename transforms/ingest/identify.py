@@ -14,6 +14,7 @@ from gift.transforms.elements import Probe
 from gift.transforms.engine import counters
 from gift.transforms.engine.code_fingerprint import code_fingerprint
 from gift.transforms.engine.store import Store
+from gift.transforms.ingest.frame_folders import frames_in, local_media
 from gift.transforms.ingest.probe import probe
 from gift.transforms.ingest.unreadable import reading
 from gift.transforms.settings import IngestSettings
@@ -44,6 +45,8 @@ class _AnyIdentity(Struct):
 
 def content_id(uri: str) -> str:
     with reading(uri):
+        if frames := frames_in(uri):
+            return digest([storage.with_stream(frame.path, checksum) for frame in frames], length=_ID_LENGTH)
         return storage.with_stream(uri, checksum)[:_ID_LENGTH]
 
 
@@ -56,9 +59,9 @@ def identify(uri: str, store: Store, settings: IngestSettings, forgotten: Collec
         if known.source_id in forgotten:
             storage.delete([store.uri(name)])
         return known
-    with counters.working("ingest"), reading(uri), storage.local_copy(uri) as path:
+    with counters.working("ingest"), reading(uri), local_media(uri) as path:
         found = probe(path, settings)
-        identity = Identity(content_id(str(path)), found, uri)
+        identity = Identity(content_id(uri if frames_in(uri) else str(path)), found, uri)
     if identity.source_id not in forgotten:
         store.put(name, identity)
     return identity
@@ -77,6 +80,8 @@ def _stamp(uri: str) -> tuple[int, float, int | None]:
         uri.encode()
     except UnicodeError as error:
         raise InputError("its name is not valid UTF-8; rename it") from error
+    if frames := frames_in(uri):
+        return sum(own.size_in_bytes for own in frames), max(own.last_updated_in_seconds for own in frames), None
     if not storage.is_local(uri):
         if file := storage.stat(uri):
             return file.size_in_bytes, file.last_updated_in_seconds, None

@@ -1,11 +1,12 @@
 """Every file of a source, with the subtitles, turns and annotations that name it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError
@@ -13,14 +14,16 @@ from gift.runtime.hashing import digest
 from gift.schemas.types import Failure
 from gift.transforms.elements import Annotation
 from gift.transforms.engine import counters
-from gift.transforms.engine.failures import failure
+from gift.transforms.engine.failures import failure, reported
+from gift.transforms.engine.notices import Notice
 from gift.transforms.engine.store import Store
 from gift.transforms.ingest.identify import Identity, identify
 from gift.transforms.ingest.importers import AnnotationFile, read_annotations
+from gift.transforms.ingest.leftovers import find_leftovers, leftover_notices
 from gift.transforms.ingest.listing import Listed, list_files, root_folder
 from gift.transforms.ingest.matching import match_annotations
 from gift.transforms.ingest.rttm_files import RttmTurns, pair_rttm
-from gift.transforms.ingest.sidecars import Sidecar, pair_sidecars
+from gift.transforms.ingest.sidecars import Sidecar, is_subtitles, pair_sidecars
 from gift.transforms.settings import IngestSettings
 
 T = TypeVar("T")
@@ -57,14 +60,17 @@ class Inventory(Struct, frozen=True):
 
 def take_inventory(intake: Intake) -> Inventory:
     failures: list[Failure] = []
-    listing = list(_without_failures(list_files(intake.source, intake.skip), failures))
+    encoding = intake.settings.encoding
+    listing = list(_without_failures(list_files(intake.source, intake.skip, encoding), failures))
     files = [listed for listed in listing if not listed.is_companion]
     sidecars = pair_sidecars(listed.uri for listed in listing)
-    rttm = pair_rttm((listed.uri for listed in listing), {listed.uri for listed in files})
-    failures += [failure(line.source_uri, line.stage, line.error) for line in rttm.failures]
+    rttm = pair_rttm((listed.uri for listed in listing), {listed.uri for listed in files}, encoding)
+    failures += map(reported, rttm.failures)
     annotations = _annotations_by_file(files, intake, failures) if intake.annotation_files else {}
+    leftovers = {uri: why for uri, why in find_leftovers(files).items() if uri not in annotations}
+    failures += map(reported, [*leftover_notices(leftovers), *_unused_subtitles(listing, sidecars)])
     candidates = []
-    for listed in files:
+    for listed in (listed for listed in files if listed.uri not in leftovers):
         subtitles = [Sidecar(listed.subtitles)] if listed.subtitles else sidecars.get(listed.uri, [])
         turns = rttm.by_recording.get(listed.uri)
         candidates.append(Candidate(listed, subtitles, annotations.pop(listed.uri, []), turns))
@@ -82,8 +88,17 @@ def missing_media(annotations: Iterable[Annotation], problem: str) -> Iterator[F
         yield failure(media, "import", f"missing media: {problem} (named by {named_by} of {origin})")
 
 
+def _unused_subtitles(listing: Sequence[Listed], sidecars: Mapping[str, list[Sidecar]]) -> Iterator[Notice]:
+    used = {own.uri for paired in sidecars.values() for own in paired} | {listed.subtitles for listed in listing}
+    problem = "these subtitles fit no recording's name; name them as it is, or in a manifest's `subtitles` column"
+    for listed in listing:
+        if is_subtitles(listed.uri) and listed.uri not in used:
+            yield Notice(listed.uri, "ingest", problem, "ignored")
+
+
 def _annotations_by_file(files: list[Listed], intake: Intake, failures: list[Failure]) -> dict[str, list[Annotation]]:
-    rows = (row for file in intake.annotation_files for row in read_annotations(file))
+    tables = [replace(file, encoding=intake.settings.encoding) for file in intake.annotation_files]
+    rows = (row for file in tables for row in read_annotations(file))
     annotations = list(_without_failures(rows, failures))
     counters.count("import", "annotations", len(annotations))
     uris = list(dict.fromkeys(listed.uri for listed in files))
@@ -96,7 +111,7 @@ def _annotations_by_file(files: list[Listed], intake: Intake, failures: list[Fai
 def _without_failures(items: Iterable[T | Failure], failures: list[Failure]) -> Iterator[T]:
     for item in items:
         if isinstance(item, Failure):
-            failures.append(failure(item.source_uri, item.stage, item.error))
+            failures.append(reported(item))
         else:
             yield item
 

@@ -1,18 +1,23 @@
 """What a file holds, and whether it is within the limits."""
 
 import json
+import re
 import subprocess
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gift.runtime.errors import InputError
 from gift.runtime.ffmpeg import GUARDS, last_complaint, program
 from gift.transforms.elements import Picture, Probe, Sound
 from gift.transforms.settings import IngestSettings
 
-IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF")
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+_IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF")
 _TEXT_SUBTITLES = {"subrip", "srt", "ass", "ssa", "webvtt", "mov_text", "text"}
+_ODD_COLOURS = re.compile("reserved|ycgco|bt2020c|log|smpte2085|chroma-derived|ictcp|ipt")
 _HD_LINES = 720
 _MATRICES = {"bt709": "bt709", "bt2020nc": "bt2020", "bt2020c": "bt2020", "smpte170m": "bt601", "bt470bg": "bt601"}
 
@@ -49,12 +54,20 @@ def probe(path: Path, limits: IngestSettings) -> Probe:
     )
 
 
+def open_image(path: Path) -> "ImageFile":
+    import pillow_heif  # A rerun probes nothing, and need not wait for these.
+    from PIL import Image
+
+    pillow_heif.register_heif_opener()
+    return Image.open(path, formats=_IMAGE_FORMATS)
+
+
 def _image_size(path: Path) -> tuple[int, int] | None:
-    from PIL import Image, UnidentifiedImageError  # A rerun probes nothing, and need not wait for it.
+    from PIL import Image, UnidentifiedImageError
 
     warnings.filterwarnings("ignore", module=r"PIL\.")  # catch_warnings is not safe among threads.
     try:
-        with Image.open(path, formats=IMAGE_FORMATS) as image:
+        with open_image(path) as image:
             return image.size
     except UnidentifiedImageError:
         return None
@@ -110,6 +123,7 @@ def _picture(video: dict[str, Any]) -> Picture:
     hdr = transfer in ("smpte2084", "arib-std-b67")
     # Players take untagged HD for BT.709, and so do we.
     assumed = "bt2020" if hdr else "bt709" if min(width, height) >= _HD_LINES else "bt601"
+    tags = [video.get(name, "") for name in ("color_space", "color_transfer", "color_primaries")]
     return Picture(
         index=video["index"],
         width=width,
@@ -117,4 +131,6 @@ def _picture(video: dict[str, Any]) -> Picture:
         interlaced=video.get("field_order") in ("tt", "bb", "tb", "bt"),
         transfer=transfer if hdr else None,
         matrix=_MATRICES.get(video.get("color_space", ""), assumed),
+        has_odd_colours=any(map(_ODD_COLOURS.match, tags)),
+        reserved_matrix_in=video.get("codec_name") if video.get("color_space") == "reserved" else None,
     )

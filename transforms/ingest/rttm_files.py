@@ -10,7 +10,7 @@ from gift.runtime.errors import InputError
 from gift.schemas.types import Failure
 from gift.transforms.elements import GivenTurn
 from gift.transforms.ingest.media_names import folded, media_of
-from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
+from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, read_text
 from gift.transforms.ingest.text.rttm import RTTM_SUFFIX, Recording, parse_rttm
 
 
@@ -57,7 +57,7 @@ def is_rttm(uri: str) -> bool:
     return uri.lower().endswith(RTTM_SUFFIX)
 
 
-def pair_rttm(uris: Iterable[str], sources: Collection[str]) -> Paired:
+def pair_rttm(uris: Iterable[str], sources: Collection[str], encoding: str | None = None) -> Paired:
     """`uris` are all the files listed, and `sources` those of them that are to be built."""
     by_folder = defaultdict(list)
     for uri in dict.fromkeys(uris):
@@ -65,11 +65,11 @@ def pair_rttm(uris: Iterable[str], sources: Collection[str]) -> Paired:
     paired = Paired({}, [])
     for files in by_folder.values():
         if rttms := sorted(filter(is_rttm, files)):
-            _pair_in_folder(rttms, _Folder(files, sources), paired)
+            _pair_in_folder(rttms, _Folder(files, sources), paired, encoding)
     return paired
 
 
-def _pair_in_folder(rttms: Sequence[str], folder: _Folder, paired: Paired) -> None:
+def _pair_in_folder(rttms: Sequence[str], folder: _Folder, paired: Paired, encoding: str | None) -> None:
     offers = defaultdict(list)
     strays: dict[str, list[Recording]] = defaultdict(list)
     problems = {}
@@ -77,7 +77,9 @@ def _pair_in_folder(rttms: Sequence[str], folder: _Folder, paired: Paired) -> No
         if folder.is_for_others(rttm):
             continue
         try:
-            owned = list(_with_owners(rttm, folder))
+            read = read_text(rttm, MAX_TABLE_BYTES, encoding)
+            paired.failures.extend(read.notices(rttm, "ingest"))
+            owned = list(_with_owners(rttm, parse_rttm(read.text), folder))
         except InputError as error:
             problems[rttm] = f"{error}; these turns are not used"
             continue
@@ -99,9 +101,8 @@ def _pair_in_folder(rttms: Sequence[str], folder: _Folder, paired: Paired) -> No
     paired.failures.extend(Failure(rttm, "ingest", problem) for rttm, problem in problems.items())
 
 
-def _with_owners(rttm: str, folder: _Folder) -> Iterator[tuple[Recording, list[str]]]:
+def _with_owners(rttm: str, recordings: Sequence[Recording], folder: _Folder) -> Iterator[tuple[Recording, list[str]]]:
     """A file about one recording is its namesake's, as tools write ids such as `waveform`."""
-    recordings = parse_rttm(decode_text(read_bytes(rttm, MAX_TABLE_BYTES)))
     namesakes = folder.namesakes(rttm) if len(recordings) == 1 else []
     for recording in recordings:
         owners = folder.named(recording.file_id)

@@ -13,16 +13,15 @@ from gift.runtime.hashing import digest
 from gift.schemas.types import Failure
 from gift.transforms.elements import Annotation, Source, Subtitles
 from gift.transforms.engine import counters
-from gift.transforms.engine.failures import failure
+from gift.transforms.engine.failures import failure, reported
 from gift.transforms.engine.store import Store, source_folder
 from gift.transforms.ingest.identify import Identity
 from gift.transforms.ingest.inventory import Candidate, Intake, missing_media
 from gift.transforms.ingest.listing import Listed
 from gift.transforms.ingest.matching import NOT_FOUND
 from gift.transforms.ingest.rttm_files import RttmTurns
-from gift.transforms.ingest.sidecars import Sidecar
 from gift.transforms.ingest.splits import SplitClaims, assign_splits
-from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES, decode_text, read_bytes
+from gift.transforms.ingest.text.encoding import MAX_SUBTITLE_BYTES, read_text
 from gift.transforms.ingest.text.subtitles import parse_subtitles
 from gift.transforms.settings import IngestSettings
 
@@ -52,10 +51,14 @@ def examine(candidate: Candidate, intake: Intake) -> Examined:
     if identity.source_id in intake.forgotten:
         counters.count("ingest", "forgotten")
         return Examined(None, list(missing_media(candidate.annotations, NOT_FOUND)), is_forgotten=True)
-    subtitles, failures = [], []
+    subtitles = []
+    failures: list[Failure] = []
     for sidecar in [] if identity.probe.media == "image" else candidate.sidecars:
         try:
-            subtitles.append(_stored_subtitles(sidecar, identity.source_id, intake.store))
+            read = read_text(sidecar.uri, MAX_SUBTITLE_BYTES, intake.settings.encoding)
+            track = Subtitles(sidecar.language, parse_subtitles(read.text))
+            subtitles.append(_stored("subtitles", track, identity.source_id, intake.store))
+            failures += map(reported, read.notices(sidecar.uri, "ingest"))
         except InputError as error:
             failures.append(failure(sidecar.uri, "ingest", f"{error}; these subtitles are not used"))
     rttm = None
@@ -106,11 +109,6 @@ def split_claims(candidates: Iterable[Candidate]) -> SplitClaims:
 def _distinct(annotations: Iterable[Annotation]) -> list[Annotation]:
     by_digest = {digest(annotation): annotation for annotation in annotations}
     return [by_digest[key] for key in sorted(by_digest)]
-
-
-def _stored_subtitles(sidecar: Sidecar, source_id: str, store: Store) -> str:
-    text = decode_text(read_bytes(sidecar.uri, MAX_SUBTITLE_BYTES))
-    return _stored("subtitles", Subtitles(sidecar.language, parse_subtitles(text)), source_id, store)
 
 
 def _stored_turns(rttm: RttmTurns, identity: Identity, store: Store) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gift.runtime.errors import InputError
 from gift.runtime.hashing import fraction
 from gift.schemas.types import SPLITS, Split
+from gift.transforms.ingest.media_names import folded
 from gift.transforms.settings import IngestSettings
 
 _NAMES: dict[str, Split] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
@@ -55,12 +56,17 @@ def choose_split(
     return "validation" if draw < settings.test_share + settings.validation_share else "train"
 
 
+def _person_key(person: str) -> str:
+    """`Anna` is `anna`, and a spreadsheet's `7.0` is `7`."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", folded(person))
+
+
 def _linked_groups(claims: Mapping[str, SplitClaims]) -> Iterator[list[str]]:
     """Connected components. A graph library would take longer to import than a rerun's ingest takes."""
     sources_of = defaultdict(list)
     for source_id, claim in claims.items():
         for person in claim.people:
-            sources_of[person].append(source_id)
+            sources_of[_person_key(person)].append(source_id)
     reached = set()
     for first in claims:
         group, waiting = [], [first]
@@ -69,6 +75,6 @@ def _linked_groups(claims: Mapping[str, SplitClaims]) -> Iterator[list[str]]:
                 reached.add(source_id)
                 group.append(source_id)
                 for person in claims[source_id].people:
-                    waiting += sources_of.pop(person, [])
+                    waiting += sources_of.pop(_person_key(person), [])
         if group:
             yield group

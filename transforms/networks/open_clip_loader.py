@@ -41,7 +41,11 @@ def load_model(name: str, image_size: int | None = None) -> "nn.Module":
     options = {"force_image_size": image_size}
     try:
         if match := _ARCHITECTURE_AND_TAG.fullmatch(name):
-            model = open_clip.create_model(match[1], match[2], require_pretrained=True, **options)
+            # open_clip only warns where the weights were trained with another activation than the architecture's.
+            is_quick = open_clip.get_pretrained_cfg(match[1], match[2]).get("quick_gelu", False)
+            model = open_clip.create_model(
+                match[1], match[2], require_pretrained=True, force_quick_gelu=is_quick, **options
+            )
         elif _is_open_clip_folder(name):
             folder = hub.locate(_repository(name))
             model = open_clip.create_model(f"local-dir:{folder}", require_pretrained=True, **options)

@@ -23,8 +23,9 @@ _GOES_ON = re.compile(r"['.,:/][A-Za-z0-9]")  # The tokenizer splits "y'all", "1
 _OPENING, _CLOSING = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
 _MULTILINGUAL_VOCABULARY = 51865
 _MOST_TOKENS = 224  # Half of the decoder's positions, as in OpenAI's code.
-_MOST_TOKENS_A_SECOND = 15  # More than anyone says, so only a loop is cut short.
+_MOST_TOKENS_A_SECOND = 15  # Of text that repeats itself. Burmese takes four times as many without doing so.
 _SPARE_TOKENS = 32
+_RUN, _LEAST_SHARE_NEW = 8, 0.6  # Of all runs of that many tokens. Fewer may be one or two letters of some scripts.
 _BEAMS = 8
 _CAPTION_TOKENS = 11
 
@@ -43,6 +44,8 @@ class Transcription(NamedTuple):
     words: list[Word]
     log_probability: float
     no_speech: float
+    is_cut: bool = False  # It ran out of tokens.
+    repeats: bool = False
 
 
 class _Hypothesis(NamedTuple):
@@ -60,6 +63,7 @@ class _Row:
     tokens: list[int] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)
     alignments: list[np.ndarray] = field(default_factory=list)
+    is_cut: bool = False
 
     @property
     def prompt(self) -> list[int]:
@@ -67,7 +71,9 @@ class _Row:
 
     def advance(self, logits: np.ndarray, banned: list[int]) -> bool:
         """Takes the likeliest token. False once the text has ended."""
-        if len(self.tokens) >= min(_MOST_TOKENS, _SPARE_TOKENS + int(self.seconds * _MOST_TOKENS_A_SECOND)):
+        is_long = len(self.tokens) >= _SPARE_TOKENS + int(self.seconds * _MOST_TOKENS_A_SECOND)
+        if len(self.tokens) >= _MOST_TOKENS or (is_long and repeats_itself(self.tokens)):
+            self.is_cut = True
             return False
         end = self.tokenizer.eot
         logits = logits[: end + 1].copy()
@@ -84,7 +90,9 @@ class _Row:
         frames = max(1, int(self.seconds * FRAMES_A_SECOND))
         starts = token_starts(np.stack([scores[:, :frames] for scores in self.alignments]), len(self.prompt))
         words = _timed_words(self.tokenizer, self.tokens, starts, np.exp(self.scores))
-        return Transcription(words, float(np.mean(self.scores)), self.no_speech)
+        return Transcription(
+            words, float(np.mean(self.scores)), self.no_speech, self.is_cut, repeats_itself(self.tokens)
+        )
 
 
 class Whisper:
@@ -162,6 +170,11 @@ class Whisper:
         candidates = ended if len(ended) >= _BEAMS else ended + live
         best = sorted(candidates, reverse=True)[:_BEAMS]
         return [(tokenizer.decode(tokens), float(np.exp(score))) for score, tokens in best]
+
+
+def repeats_itself(tokens: Sequence[int]) -> bool:
+    runs = [tuple(tokens[at : at + _RUN]) for at in range(len(tokens) - _RUN + 1)]
+    return len(set(runs)) < _LEAST_SHARE_NEW * len(runs)
 
 
 def _tokenizer_for(vocabulary: "tokenizers.Tokenizer", is_multilingual: bool, language: str) -> "Tokenizer":

@@ -49,5 +49,7 @@ class Faces(Stage):
             return models.read_picture(stored_frame(clip.frames[0]))
         with source_file(clip.ref.source_id, uri) as path:
             size = self.settings.frame_size
-            request = FrameRequest(path, picture, clip.ref, timeline.preview_times, clip.frames[0], size)
+            request = FrameRequest(
+                path, picture, clip.ref, timeline.preview_times, clip.frames[0], size, timeline.blank
+            )
             return with_frames(request, lambda frames: models.read(frames, timeline.shots))

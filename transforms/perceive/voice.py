@@ -76,7 +76,6 @@ class Voice(Stage):
 
     def _manners(self, clip: ClipView, readers: Readers) -> Iterator[tuple[Utterance, _Manner]]:
         transcript = clip.scene.transcript
-        trusted = readers if transcript.language in self.settings.languages else {}
         for line in spoken_lines(transcript):
             if line.seconds < _SHORTEST_MEASURED_SECONDS:
                 continue
@@ -84,6 +83,7 @@ class Voice(Stage):
             prosody = measure_prosody(samples, line.text, line.word_count)
             if transcript.origin == SUBTITLES:  # Their word times are estimates.
                 prosody = prosody._replace(pace=math.nan)
+            trusted = readers if transcript.language_of(line) in self.settings.languages else {}
             yield line, _Manner(prosody, {cue: reader.read(samples, states) for cue, reader in trusted.items()})
 
 

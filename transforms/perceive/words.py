@@ -58,7 +58,7 @@ class Words(PerceiverStage):
                 origin=transcript.origin,
             )
             yield said
-            if transcript.language in self.settings.languages and line.word_count >= _FEWEST_WORDS_JUDGED:
+            if transcript.language_of(line) in self.settings.languages and line.word_count >= _FEWEST_WORDS_JUDGED:
                 for cue, model in models.items():
                     yield from _readings(said, line.text, cue, model)
 

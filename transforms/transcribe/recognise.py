@@ -1,101 +1,85 @@
-"""Words from sound, by Whisper."""
+"""Words from sound, by Whisper. A window whose reading cannot be trusted is read again another way."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from gift.schemas.types import Span, Word
-from gift.transforms.networks.whisper import Transcription, Whisper
-from gift.transforms.transcribe.windows import pack_windows, unpacked, window_sound
+from gift.transforms.networks.whisper import Whisper
+from gift.transforms.transcribe.language_changes import has_too_few, windows_by_language
+from gift.transforms.transcribe.levelling import Speech
+from gift.transforms.transcribe.readings import Reading, Window, read_windows
+from gift.transforms.transcribe.windows import halves, pack_windows
 
 _SURE_OF_LANGUAGE = 0.6
 _SECONDS_WORTH_RETRYING = 1
-_MOST_COMPRESSION = 2.6
-_LIKELY_NO_SPEECH = 0.6
-_LEAST_LOG_PROBABILITY, _LEAST_IF_NO_SPEECH = -1.2, -0.7
+_SECONDS_WORTH_NAMING = 1.5
 
 
-class Speech(NamedTuple):
-    """A clip's sound, and where a voice was detected in it."""
+class Recognised(NamedTuple):
+    """Timed from the start of the clip's samples. `wordless` is speech whose words were not made out."""
 
-    samples: np.ndarray
-    spans: list[Span]
-
-
-class _Window(NamedTuple):
-    clip: int
-    pieces: list[Span]
-    language: str | None
-
-
-class _Reading(NamedTuple):
-    clip: int
-    pieces: list[Span]
-    language: str
-    is_sure: bool
     words: list[Word]
-
-    def to_retry(self) -> list[Span]:
-        """Whisper can skip a piece, such as one that repeats another. Those get a window without the rest."""
-        wordless = [piece for piece in self.pieces if not any(piece.overlap(word) > 0 for word in self.words)]
-        skipped = [piece for piece in wordless if piece.seconds > _SECONDS_WORTH_RETRYING]
-        return skipped if self.words and len(skipped) < len(self.pieces) else []
+    language: str | None
+    other_languages: list[tuple[str, Span]]
+    wordless: list[Span]
 
 
-def recognise(whisper: Whisper, clips: Sequence[Speech], language: str | None) -> list[tuple[list[Word], str | None]]:
-    """For each clip: words timed from the start of its samples, and the language that most of them are in."""
-    readings: list[list[_Reading]] = [[] for _ in clips]
-    windows = [_Window(at, pieces, language) for at, clip in enumerate(clips) for pieces in pack_windows(*clip)]
+def recognise(whisper: Whisper, clips: Sequence[Speech], language: str | None) -> list[Recognised]:
+    readings: list[list[Reading]] = [[] for _ in clips]
+    windows = [Window(at, pieces, language) for at, clip in enumerate(clips) for pieces in pack_windows(*clip)]
     while windows:
-        fresh, windows = _read(whisper, windows, clips), []
+        fresh, windows = read_windows(whisper, windows, clips), []
         for reading in fresh:
-            of_clip = readings[reading.clip] + [other for other in fresh if other.clip == reading.clip]
-            usual = _commonest_language(other for other in of_clip if other.is_sure)
-            # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
-            if not reading.is_sure and usual not in (None, reading.language):
-                windows.append(_Window(reading.clip, reading.pieces, usual))
+            at = reading.window.clip
+            of_clip = readings[at] + [other for other in fresh if other.window.clip == at]
+            usual = _commonest_language(other for other in of_clip if other.sureness >= _SURE_OF_LANGUAGE)
+            if instead := _windows_instead(whisper, reading, clips[at], usual):
+                windows += instead
                 continue
-            readings[reading.clip].append(reading)
-            if skipped := reading.to_retry():
-                windows.append(_Window(reading.clip, skipped, language))
-    return [(_words_in_order(own), _commonest_language(own)) for own in readings]
+            readings[at].append(reading)
+            if skipped := _skipped_pieces(reading):
+                windows.append(Window(at, skipped, language))
+    return [_recognised(own, clip) for own, clip in zip(readings, clips, strict=True)]
 
 
-def _read(whisper: Whisper, windows: Sequence[_Window], clips: Sequence[Speech]) -> list[_Reading]:
-    sounds = [window_sound(clips[window.clip].samples, window.pieces) for window in windows]
-    readings = {}
-    for batch in whisper.batches(sounds):
-        encoded = whisper.encode([sounds[at] for at in batch])
-        given, heard = [windows[at].language for at in batch], whisper.spoken_languages(encoded)
-        languages = [(code, 1.0) if code else detected for code, detected in zip(given, heard, strict=True)]
-        transcriptions = whisper.transcribe(encoded, [code for code, _ in languages])
-        del encoded  # Hundreds of megabytes, which the next batch needs.
-        for at, (code, probability), transcription in zip(batch, languages, transcriptions, strict=True):
-            clip, pieces, _ = windows[at]
-            words = transcription.words if _is_believable(transcription) else []
-            placed = [unpacked(word, pieces, clips[clip].spans) for word in words]
-            readings[at] = _Reading(clip, pieces, code, probability >= _SURE_OF_LANGUAGE, placed)
-    return [readings[at] for at in range(len(windows))]
+def _windows_instead(whisper: Whisper, reading: Reading, speech: Speech, usual: str | None) -> list[Window]:
+    window = reading.window
+    if by_language := windows_by_language(whisper, reading, speech):
+        return by_language
+    # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
+    if reading.sureness < _SURE_OF_LANGUAGE and usual not in (None, reading.language):
+        return [window._replace(language=usual)]
+    if reading.is_too_much:
+        return [
+            Window(window.clip, own, reading.language) for own in halves(speech.samples, window.pieces, speech.spans)
+        ]
+    return []
 
 
-def _words_in_order(readings: Iterable[_Reading]) -> list[Word]:
-    return sorted((word for reading in readings for word in reading.words), key=lambda word: word.start)
+def _skipped_pieces(reading: Reading) -> list[Span]:
+    """Whisper can skip a piece, such as one that repeats another. Those get a window without the rest."""
+    pieces = reading.window.pieces
+    skipped = [piece for piece in pieces if piece.seconds > _SECONDS_WORTH_RETRYING and not reading.words_in(piece)]
+    return skipped if reading.words and len(skipped) < len(pieces) else []
 
 
-def _commonest_language(readings: Iterable[_Reading]) -> str | None:
+def _recognised(readings: Sequence[Reading], speech: Speech) -> Recognised:
+    words = sorted((word for reading in readings for word in reading.words), key=lambda word: word.start)
+    language = _commonest_language(readings)
+    others = [reading for reading in readings if reading.language != language]
+    long = [span for span in speech.spans if span.seconds >= _SECONDS_WORTH_NAMING]
+    return Recognised(
+        words,
+        language,
+        [(own.language, piece) for own in others for piece in own.window.pieces if own.words_in(piece)],
+        [span for span in long if has_too_few([word for word in words if span.overlap(word) > 0], span)],
+    )
+
+
+def _commonest_language(readings: Iterable[Reading]) -> str | None:
     seconds: defaultdict[str, float] = defaultdict(float)
     for reading in readings:
         if reading.words:
-            seconds[reading.language] += sum(piece.seconds for piece in reading.pieces)
+            seconds[reading.language] += sum(piece.seconds for piece in reading.window.pieces)
     return max(seconds, key=seconds.__getitem__, default=None)
-
-
-def _is_believable(transcription: Transcription) -> bool:
-    """Whisper invents text where there is none; it then is unsure, or repeats itself."""
-    text = " ".join(word.text for word in transcription.words)
-    is_looping = len(text.encode()) > _MOST_COMPRESSION * len(zlib.compress(text.encode()))
-    floor = _LEAST_IF_NO_SPEECH if transcription.no_speech > _LIKELY_NO_SPEECH else _LEAST_LOG_PROBABILITY
-    return any(sign.isalnum() for sign in text) and not is_looping and transcription.log_probability > floor

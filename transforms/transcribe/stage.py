@@ -1,26 +1,37 @@
 """The transcribe stage."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gift.runtime.errors import SetupError
-from gift.schemas.types import Span, Timed, Word
+from gift.runtime.text import seconds
+from gift.schemas.types import Failure, Span, Timed, Word
 from gift.transforms.clip import ClipView
-from gift.transforms.elements import SUBTITLES, Transcript
+from gift.transforms.elements import SUBTITLES, ClipRef, Transcript
 from gift.transforms.engine.backends import ONNX_INT8
+from gift.transforms.engine.failures import reported
+from gift.transforms.engine.notices import Notice, NoticeKind
 from gift.transforms.engine.stage import Memory, Stage
+from gift.transforms.engine.store import Store
 from gift.transforms.networks.catalogue import revision
-from gift.transforms.networks.voice_activity import speech_spans
 from gift.transforms.networks.whisper import Whisper
 from gift.transforms.settings import TranscribeSettings
-from gift.transforms.transcribe.captions import choose_track, language_code, subtitle_marks, subtitle_words
-from gift.transforms.transcribe.recognise import Speech, recognise
+from gift.transforms.transcribe.captions import subtitle_marks, subtitle_words
+from gift.transforms.transcribe.levelling import Speech, levelled_speech
+from gift.transforms.transcribe.recognise import Recognised, recognise
+from gift.transforms.transcribe.subtitle_choice import Choice, choose_subtitles
 from gift.transforms.transcribe.utterances import as_utterance, group_utterances
-from gift.transforms.transcribe.windows import pack_windows, window_sound
 
-_SURE_OF_LANGUAGE = 0.7
+T = TypeVar("T", bound=Timed)
+
+
+class _Noticed(Struct):
+    """As much of a Transcript as a rerun need decode."""
+
+    notices: list[tuple[NoticeKind, str]] = []
 
 
 class _WordSettings(NamedTuple):
@@ -32,27 +43,48 @@ class _WordSettings(NamedTuple):
 
 
 def transcribe_clips(clips: Sequence[ClipView], whisper: Whisper, settings: _WordSettings) -> list[Transcript]:
-    speech = {clip: Speech(clip.samples, speech_spans(clip.samples)) for clip in clips}
-    transcripts = {clip: _from_subtitles(clip, speech[clip], whisper, settings) for clip in clips}
-    unheard = [clip for clip in clips if transcripts[clip] is None]
-    recognised = recognise(whisper, [speech[clip] for clip in unheard], settings.language)
-    for clip, (words, language) in zip(unheard, recognised, strict=True):
-        ref = clip.ref
-        words = [replace(word, start=word.start + ref.start, end=word.end + ref.start) for word in words]
-        transcripts[clip] = _transcript(ref, revision(settings.model), words, language, speech[clip].spans)
-    return [transcript for transcript in transcripts.values() if transcript]
+    speech = {clip: levelled_speech(clip.samples) for clip in clips}
+    choices = {clip: _chosen_subtitles(clip, speech[clip], whisper, settings) for clip in clips}
+    unheard = [clip for clip in clips if choices[clip].track is None]
+    recognised = dict(
+        zip(unheard, recognise(whisper, [speech[clip] for clip in unheard], settings.language), strict=True)
+    )
+    transcripts = []
+    for clip in clips:
+        track, language, notices = choices[clip]
+        if track:
+            transcript = _transcript(clip.ref, SUBTITLES, subtitle_words(track, clip.ref), language, speech[clip].spans)
+            transcript = replace(transcript, marks=subtitle_marks(track, clip.ref))
+        else:
+            transcript = _heard(clip.ref, revision(settings.model), recognised[clip], speech[clip].spans)
+        transcripts.append(replace(transcript, notices=notices + transcript.notices))
+    return transcripts
 
 
-def _from_subtitles(clip: ClipView, speech: Speech, whisper: Whisper, settings: _WordSettings) -> Transcript | None:
+def transcript_notices(ref: ClipRef, store: Store) -> list[Failure]:
+    """From the stored result, so that a build that has it cached says the same."""
+    notices = store.get(ref.results[Transcribe.name].name, _Noticed).notices if ref.is_cut else []
+    return [reported(Notice(ref.uri, Transcribe.name, text, kind)) for kind, text in notices]
+
+
+def _chosen_subtitles(clip: ClipView, speech: Speech, whisper: Whisper, settings: _WordSettings) -> Choice:
     tracks = clip.subtitles if settings.subtitles else []
-    language = settings.language
-    if tracks and speech.spans and not language:
-        language = _spoken_language(whisper, speech)
-    if (track := choose_track(tracks, language)) is None:
-        return None
-    language = language or language_code(track.language)
-    transcript = _transcript(clip.ref, SUBTITLES, subtitle_words(track, clip.ref), language, speech.spans)
-    return replace(transcript, marks=subtitle_marks(track, clip.ref))
+    return choose_subtitles(tracks, clip.ref, speech, whisper, settings.language) if tracks else Choice(None, None, [])
+
+
+def _heard(ref: Timed, origin: str, recognised: Recognised, speech: list[Span]) -> Transcript:
+    words = [_in_source(word, ref) for word in recognised.words]
+    lost = [_in_source(span, ref) for span in recognised.wordless]
+    named = ", ".join(f"from {seconds(span.start)} to {seconds(span.end)}" for span in lost)
+    return replace(
+        _transcript(ref, origin, words, recognised.language, speech),
+        other_languages=[(code, _in_source(span, ref)) for code, span in recognised.other_languages],
+        notices=[("dropped", f"a voice is heard {named}, but its words were not made out")] if lost else [],
+    )
+
+
+def _in_source(own: T, ref: Timed) -> T:
+    return replace(own, start=own.start + ref.start, end=own.end + ref.start)
 
 
 def _transcript(ref: Timed, origin: str, words: list[Word], language: str | None, speech: list[Span]) -> Transcript:
@@ -62,7 +94,7 @@ def _transcript(ref: Timed, origin: str, words: list[Word], language: str | None
         language=language if words else None,
         words=[word for group in groups for word in group],
         utterances=[as_utterance(group) for group in groups],
-        speech=[Span(span.start + ref.start, span.end + ref.start) for span in speech],
+        speech=[_in_source(span, ref) for span in speech],
     )
 
 
@@ -92,12 +124,6 @@ class Transcribe(Stage):
 
     def run_batch(self, clips: Sequence[ClipView], models: Whisper) -> list[Transcript]:
         return transcribe_clips(clips, models, self.settings)
-
-
-def _spoken_language(whisper: Whisper, speech: Speech) -> str | None:
-    first_window = window_sound(speech.samples, pack_windows(*speech)[0])
-    ((language, probability),) = whisper.spoken_languages(whisper.encode([first_window]))
-    return language if probability > _SURE_OF_LANGUAGE else None
 
 
 def _ending_by(word: Word, end: float) -> Word:

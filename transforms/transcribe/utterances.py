@@ -13,7 +13,7 @@ from gift.transforms.elements import Utterance
 # Seconds. A long utterance ends at its next clause.
 _LONG, _LONGEST = 7.0, 14.0
 _CLAUSE_PAUSE = 0.15
-_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\.\w)[.!?。！？][\"')”]*$")
+_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\.\w)[.!?。！？।؟۔။][\"')”]*$")
 
 
 def group_utterances(words: Sequence[Word]) -> list[list[Word]]:

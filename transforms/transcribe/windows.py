@@ -11,6 +11,7 @@ from gift.schemas.types import SAMPLE_RATE, Span, Word
 _WINDOW = 29.5
 _KEPT_PAUSE = 1.0  # Shorter pauses stay in, as Whisper punctuates by them.
 _EARLIEST_CUT, _LATEST_CUT = 20, 29
+_SHORTEST_HALF = 0.8
 _WORD_TAIL = 0.1
 _STEPS_A_SECOND = 10
 
@@ -26,6 +27,26 @@ def pack_windows(samples: np.ndarray, speech: Sequence[Span]) -> list[list[Span]
         else:
             windows.append([span])
     return [pieces for pieces in windows if pieces]
+
+
+def spans_in(pieces: Sequence[Span], speech: Sequence[Span]) -> list[Span]:
+    """The speech of a window, without the pauses that its pieces keep."""
+    pairs = ((span, piece) for piece in pieces for span in speech if span.overlap(piece) > 0)
+    return [Span(max(span.start, piece.start), min(span.end, piece.end)) for span, piece in pairs]
+
+
+def halves(samples: np.ndarray, pieces: Sequence[Span], speech: Sequence[Span]) -> list[list[Span]]:
+    """Two windows, parted at the pause nearest the middle, or else where it is quietest. None, if it is too short."""
+    spans = spans_in(pieces, speech)
+    if len(spans) > 1:
+        ends = np.cumsum([span.seconds for span in spans])
+        count = 1 + int(np.abs(ends[:-1] - ends[-1] / 2).argmin())
+        return pack_windows(samples, spans[:count]) + pack_windows(samples, spans[count:])
+    (span,) = spans
+    if span.seconds < 3 * _SHORTEST_HALF:
+        return []
+    cut = _quietest(samples, span.start + span.seconds / 3, span.seconds / 3)
+    return [[Span(span.start, cut)], [Span(cut, span.end)]]
 
 
 def window_sound(samples: np.ndarray, pieces: Sequence[Span]) -> np.ndarray:
@@ -55,13 +76,16 @@ def _piece_at(time: float, pieces: Sequence[Span]) -> tuple[Span, float]:
 
 
 def _within_window(samples: np.ndarray, span: Span) -> Iterator[Span]:
-    """Unbroken speech is cut in the middle of its quietest step."""
-    start, step = span.start, SAMPLE_RATE // _STEPS_A_SECOND
+    start = span.start
     while span.end - start > _WINDOW:
-        first = round((start + _EARLIEST_CUT) * SAMPLE_RATE)
-        allowed = samples[first : first + (_LATEST_CUT - _EARLIEST_CUT) * SAMPLE_RATE]
-        quietest = int(np.square(allowed).reshape(-1, step).sum(1).argmin())
-        cut = start + (_EARLIEST_CUT + 0.5 / _STEPS_A_SECOND) + quietest / _STEPS_A_SECOND
+        cut = _quietest(samples, start + _EARLIEST_CUT, _LATEST_CUT - _EARLIEST_CUT)
         yield Span(start, cut)
         start = cut
     yield Span(start, span.end)
+
+
+def _quietest(samples: np.ndarray, start: float, seconds: float) -> float:
+    """The middle of the quietest step, where unbroken speech is best cut."""
+    first, step = round(start * SAMPLE_RATE), SAMPLE_RATE // _STEPS_A_SECOND
+    allowed = samples[first : first + int(seconds * _STEPS_A_SECOND) * step]
+    return start + (int(np.square(allowed).reshape(-1, step).sum(1).argmin()) + 0.5) / _STEPS_A_SECOND

@@ -1,24 +1,20 @@
 """Corpora of labelled emotions and sounds, in their published layouts."""
 
-import io
-import json
 import re
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError
 from gift.schemas.cues import Cue
-from gift.schemas.labels import Emotion, Sentiment, WordsLabel, canonical_label
-from gift.schemas.types import Evidence, Split
+from gift.schemas.labels import Emotion, WordsLabel, canonical_label
 from gift.transforms.elements import Annotation
+from gift.transforms.ingest.corpus_folders import MELD_FOLDERS
 from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, Imported, each_row
-from gift.transforms.ingest.splits import split_in_file_name, split_named
-from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
-from gift.transforms.ingest.text.tables import Row, read_rows
+from gift.transforms.ingest.splits import split_in_file_name
+from gift.transforms.ingest.text.table_rows import Row
 
 RAVDESS = Corpus("RAVDESS (Livingstone and Russo)", "CC BY-NC-SA 4.0")
 CREMA_D = Corpus("CREMA-D (Cao et al.)", "ODbL 1.0")
 AUDIOCAPS = Corpus("AudioCaps (Kim et al.)", "academic use; see the corpus's terms")
-CMU_MOSEI = Corpus("CMU-MOSEI (Zadeh et al.)", "see the corpus's terms")
 EXPW = Corpus("Expression in-the-Wild (Zhang et al.)", "non-commercial research; see the corpus's terms")
 MELD = Corpus("MELD (Poria et al.)", "GPL-3.0")
 
@@ -53,11 +49,6 @@ _EXPW_EMOTIONS = [
     Emotion.SURPRISED,
     Emotion.NEUTRAL,
 ]
-_MELD_FOLDERS: dict[Split, tuple[str, ...]] = {  # As published, and as people rename them.
-    "train": ("train_splits", "train"),
-    "validation": ("dev_splits_complete", "dev", "val", "validation"),
-    "test": ("output_repeated_splits_test", "test"),
-}
 _AUDIOCAPS_SECONDS = 10
 _EXPW_COLUMNS = ("image", "face", "top", "left", "right", "bottom", "confidence", "label")
 
@@ -89,7 +80,7 @@ def crema_d(file: AnnotationFile) -> Imported:
             labels.append(CREMA_D.votes(modality, {label: row.whole(key) for key, label in _CREMA_EMOTIONS.items()}))
         return CREMA_D.annotation(name, labels=labels, person=f"crema-d-{name[:4]}") if labels else None
 
-    return each_row(file, read_rows(uri, ["fileName", "numResponses|VoiceVote"]), convert)
+    return each_row(file, file.table(["fileName", "numResponses|VoiceVote"], uri), convert)
 
 
 def audiocaps(file: AnnotationFile) -> Imported:
@@ -106,14 +97,14 @@ def audiocaps(file: AnnotationFile) -> Imported:
             split=split_in_file_name(file.uri),
         )
 
-    return each_row(file, read_rows(file.uri, ["youtube_id", "start_time", "caption"]), convert)
+    return each_row(file, file.table(["youtube_id", "start_time", "caption"]), convert)
 
 
 def meld(file: AnnotationFile) -> Imported:
     """Its raters saw and heard each clip, so the emotion belongs to no one modality. Each split restarts its ids."""
     split = split_in_file_name(file.uri)
-    own_folders = _MELD_FOLDERS[split] if split else ()
-    not_in = [folder for other, folders in _MELD_FOLDERS.items() if split and other != split for folder in folders]
+    own_folders = MELD_FOLDERS[split] if split else ()
+    not_in = [folder for other, folders in MELD_FOLDERS.items() if split and other != split for folder in folders]
 
     def convert(row: Row) -> Annotation:
         quote = _mended(row.text("Utterance"))
@@ -126,7 +117,7 @@ def meld(file: AnnotationFile) -> Imported:
         name, *other_names = [*(f"{folder}/{stem}" for folder in own_folders), stem]
         return MELD.annotation(name, other_names=other_names, not_in=not_in, labels=labels, split=split)
 
-    return each_row(file, read_rows(file.uri, ["Utterance", "Emotion", "Dialogue_ID", "Utterance_ID"]), convert)
+    return each_row(file, file.table(["Utterance", "Emotion", "Dialogue_ID", "Utterance_ID"]), convert)
 
 
 def _mended(text: str) -> str:
@@ -134,64 +125,12 @@ def _mended(text: str) -> str:
     return re.sub("[\x82-\x8c\x91-\x9c]", lambda sign: sign[0].encode("latin-1").decode("cp1252"), text)
 
 
-def cmu_mosei(file: AnnotationFile) -> Imported:
-    """CMU_MOSEI_Labels.csd for whole videos, or the label.csv that goes with Raw/VIDEO/CLIP.mp4."""
-    if file.uri.lower().endswith(".csd"):
-        return _mosei_sequences(file)
-
-    def convert(row: Row) -> Annotation:
-        try:
-            labels = [_mosei_sentiment(float(row.text("label").replace(",", ".")))]
-        except ValueError as error:
-            raise InputError(f"the label {row.text('label')!r} is not a number") from error
-        labels += (
-            [CMU_MOSEI.label("words", Cue.LINE, WordsLabel.SAID, quote=row.text("text"))]
-            if row.optional("text")
-            else []
-        )
-        name = f"{row.text('video_id')}/{row.whole('clip_id')}"
-        return CMU_MOSEI.annotation(
-            name, labels=labels, person=row.text("video_id"), split=split_named(row.optional("mode"))
-        )
-
-    return each_row(file, read_rows(file.uri, ["video_id", "clip_id", "label"]), convert)
-
-
-def _mosei_sentiment(score: float) -> Evidence:
-    sentiment = Sentiment.POSITIVE if score > 0 else Sentiment.NEGATIVE if score < 0 else Sentiment.NEUTRAL
-    return CMU_MOSEI.label("scene", Cue.SENTIMENT, sentiment)
-
-
-def _mosei_sequences(file: AnnotationFile) -> Imported:
-    import h5py
-
-    try:
-        with h5py.File(io.BytesIO(read_bytes(file.uri, MAX_TABLE_BYTES))) as sequences:
-            root = sequences["All Labels"]
-            names = json.loads(root["metadata/dimension names"][0])
-            for video, data in root["data"].items():
-                for (start, end), scores in zip(
-                    data["intervals"][:].tolist(), data["features"][:].tolist(), strict=True
-                ):
-                    strengths = dict(zip(names, scores, strict=True))
-                    labels = [_mosei_sentiment(strengths.pop("sentiment"))]
-                    shown = {name: strength for name, strength in strengths.items() if strength > 0}
-                    labels.append(
-                        CMU_MOSEI.votes("scene", shown)
-                        if shown
-                        else CMU_MOSEI.label("scene", Cue.EMOTION, Emotion.NEUTRAL)
-                    )
-                    yield CMU_MOSEI.annotation(video, labels=labels, start=round(max(start, 0), 3), end=round(end, 3))
-    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
-        raise InputError(f"it is not CMU-MOSEI's label sequence: {error}") from error
-
-
 def expw(file: AnnotationFile) -> Imported:
     """label.lst has one face a line, with its box in pixels; decoding scales the box to the picture."""
-    lines = decode_text(read_bytes(file.uri, MAX_TABLE_BYTES)).split("\n")
+    read = file.text()
     rows = (
         Row(f"line {number}", dict(zip(_EXPW_COLUMNS, line.rsplit(None, 7), strict=False)))
-        for number, line in enumerate(lines, 1)
+        for number, line in enumerate(read.text.split("\n"), 1)
         if line.strip()
     )
 
@@ -202,4 +141,5 @@ def expw(file: AnnotationFile) -> Imported:
         label = EXPW.label("face", Cue.EMOTION, _EXPW_EMOTIONS[code], box=box, person=f"face {row.whole('face') + 1}")
         return EXPW.annotation(row.name("image"), labels=[label])
 
-    return each_row(file, rows, convert)
+    yield from each_row(file, rows, convert)
+    yield from read.notices(file.uri, "import")

@@ -11,7 +11,7 @@ from gift.schemas.types import Evidence
 from gift.transforms.elements import Annotation
 from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, Imported, each_row
 from gift.transforms.ingest.text.not_speech import has_words, tidy, without_sounds
-from gift.transforms.ingest.text.tables import Row, read_rows
+from gift.transforms.ingest.text.table_rows import Row
 
 MUSTARD = Corpus("MUStARD++ (Ray et al.), on MUStARD (Castro et al.)", "see the corpus's terms")
 
@@ -40,7 +40,7 @@ _ITALICS = re.compile(r"</?[ib]>")
 def mustard_plus_plus(file: AnnotationFile) -> Imported:
     """mustard++_text.csv, where unrated rows of context lead up to each line; or a copy with one row a video."""
     required = ["|".join(_NAME_COLUMNS), "Sarcasm", "Explicit_Emotion", "Implicit_Emotion"]
-    return each_row(file, read_rows(file.uri, required), _rated_line)
+    return each_row(file, file.table(required), _rated_line)
 
 
 def _rated_line(row: Row) -> Annotation | None:

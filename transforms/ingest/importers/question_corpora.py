@@ -1,18 +1,23 @@
 """Corpora of questions and reactions, in their published layouts."""
 
 import re
+from collections.abc import Mapping
+
+from msgspec.structs import replace
 
 from gift.runtime import storage
 from gift.runtime.errors import InputError
-from gift.schemas.types import Failure, Reaction
+from gift.schemas.types import Failure, Reaction, Split
 from gift.transforms.elements import Annotation
-from gift.transforms.ingest.importers.plain import choices
+from gift.transforms.ingest.importers.options import choices
 from gift.transforms.ingest.importers.rows import AnnotationFile, Corpus, Imported, each_row, span_fields
+from gift.transforms.ingest.importers.sdk_folds import published_folds
 from gift.transforms.ingest.splits import split_in_file_name
-from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
-from gift.transforms.ingest.text.tables import Row, parse_json, read_rows
+from gift.transforms.ingest.text.table_rows import Row
+from gift.transforms.ingest.text.tables import parse_json
 
-_SOCIAL_IQ_LINE = re.compile(r"(?im)^\s*([qai])\d*\s*:[ \t]*(.*\S)")
+_SOCIAL_IQ_LINE = re.compile(r"(?im)^\s*([qai])(?:\d*[ \t]*:|\d+[ \t.)])[ \t]*(.*\S)")
+SOCIAL_IQ_2_FILE = r"/qa_(train|val|test)\.json$"
 _SOCIAL_IQ_WRONG_OPTIONS = 3
 _TERMS = "see the corpus's terms"
 SOCIAL_IQ_1 = Corpus("Social-IQ (Zadeh et al.)", _TERMS)
@@ -24,7 +29,10 @@ SOCRATIS = Corpus("Socratis (Deng et al.)", _TERMS)
 
 
 def social_iq_2(file: AnnotationFile) -> Imported:
-    return _timed_choices(file, SOCIAL_IQ_2)
+    """One of qa_train.json, qa_val.json and qa_test.json, or a folder that holds them."""
+    walked = (found.path for found in storage.walk(file.uri) if re.search(SOCIAL_IQ_2_FILE, found.path))
+    for path in [file.uri] if storage.stat(file.uri) else walked:
+        yield from _timed_choices(replace(file, uri=path), SOCIAL_IQ_2)
 
 
 def tvqa(file: AnnotationFile) -> Imported:
@@ -39,25 +47,29 @@ def _timed_choices(file: AnnotationFile, corpus: Corpus) -> Imported:
             row.name("vid_name"), question=row.text("q"), split=split_in_file_name(file.uri), **fields
         )
 
-    return each_row(file, read_rows(file.uri, ["q", "vid_name", "a0"]), convert)
+    return each_row(file, file.table(["q", "vid_name", "a0"]), convert)
 
 
 def social_iq_1(file: AnnotationFile) -> Imported:
     """VIDEO_trimmed.txt: a line `q1:` for each question, then `a1:` for right answers and `i1:` for wrong ones."""
+    folds, notices = published_folds(file.uri, "socialiq_std_folds.py")
+    yield from notices
     if storage.stat(file.uri):
-        yield from _social_iq_video(file.uri)
+        yield from _social_iq_video(file, file.uri, folds)
         return
     for path in (found.path for found in storage.walk(file.uri) if found.path.endswith(".txt")):
         try:
-            yield from _social_iq_video(path)
+            yield from _social_iq_video(file, path, folds)
         except InputError as error:
             yield Failure(path, "import", str(error))
 
 
-def _social_iq_video(path: str) -> Imported:
+def _social_iq_video(file: AnnotationFile, path: str, folds: Mapping[str, Split]) -> Imported:
     video = path.rpartition("/")[2].removesuffix(".txt").removesuffix("_trimmed")
     blocks: list[dict[str, list[str]]] = []
-    for kind, text in _SOCIAL_IQ_LINE.findall(decode_text(read_bytes(path, MAX_TABLE_BYTES))):
+    read = file.text(path)
+    yield from read.notices(path, "import")
+    for kind, text in _SOCIAL_IQ_LINE.findall(read.text):
         if kind.lower() == "q":
             blocks.append({"q": [], "a": [], "i": []})
         if blocks:
@@ -69,7 +81,9 @@ def _social_iq_video(path: str) -> Imported:
         options = sorted({block["a"][0], *block["i"][:_SOCIAL_IQ_WRONG_OPTIONS]})
         choice = {"options": options, "answer_index": options.index(block["a"][0])} if block["i"] else {}
         names = [f"{video}_trimmed-out", f"{video}_trimmed"]
-        yield SOCIAL_IQ_1.annotation(video, other_names=names, question=block["q"][0], answer=block["a"][0], **choice)
+        yield SOCIAL_IQ_1.annotation(
+            video, other_names=names, question=block["q"][0], answer=block["a"][0], split=folds.get(video), **choice
+        )
 
 
 def next_qa(file: AnnotationFile) -> Imported:
@@ -85,20 +99,22 @@ def next_qa(file: AnnotationFile) -> Imported:
             **choices(row, "answer"),
         )
 
-    return each_row(file, read_rows(file.uri, ["video", "question", "answer"]), convert)
+    return each_row(file, file.table(["video", "question", "answer"]), convert)
 
 
 def video_chatgpt(file: AnnotationFile) -> Imported:
     def convert(row: Row) -> Annotation:
-        video = row.name("video_id" if row.has("video_id") else "video_name")
+        video = row.name("video_id|video_name")
         return VIDEO_CHATGPT.annotation(video, question=row.text("q"), answer=row.text("a"), role="descriptive")
 
-    return each_row(file, read_rows(file.uri, ["q", "a", "video_id|video_name"]), convert)
+    return each_row(file, file.table(["q", "a", "video_id|video_name"]), convert)
 
 
 def socratis(file: AnnotationFile) -> Imported:
     """{pair id: [[image, caption, emotions, explanations, demographics], …]}. The demographics are left behind."""
-    pairs = parse_json(decode_text(read_bytes(file.uri, MAX_TABLE_BYTES)))
+    read = file.text()
+    yield from read.notices(file.uri, "import")
+    pairs = parse_json(read.text)
     if not isinstance(pairs, dict):
         raise InputError("Socratis is one JSON object, from a pair's id to its reactions")
     for pair, entries in pairs.items():

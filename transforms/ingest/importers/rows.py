@@ -1,19 +1,23 @@
 """What every importer shares: the file to read, and one failure line for one bad row."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from gift.runtime.errors import InputError
 from gift.schemas.cues import Cue
-from gift.schemas.labels import canonical_label
+from gift.schemas.labels import Sentiment, canonical_label
 from gift.schemas.types import Evidence, Failure, Share
 from gift.transforms.elements import Annotation
-from gift.transforms.ingest.text.tables import Row
+from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, Text, read_text
+from gift.transforms.ingest.text.table_rows import Row
+from gift.transforms.ingest.text.tables import Table
 from gift.transforms.ingest.text.times import parse_time
 
 MAX_TEXT = 8000
+START_COLUMNS = "start|start_s|start_sec|start_seconds|start_time|start_time_s"
+END_COLUMNS = START_COLUMNS.replace("start", "end")
 Imported = Iterator[Annotation | Failure]
 
 
@@ -21,6 +25,13 @@ class AnnotationFile(Struct, frozen=True):
     format: str
     uri: str
     columns: dict[str, str] = {}
+    encoding: str | None = None
+
+    def table(self, required: Sequence[str], uri: str | None = None) -> Table:
+        return Table(uri or self.uri, required, self.encoding)
+
+    def text(self, uri: str | None = None) -> Text:
+        return read_text(uri or self.uri, MAX_TABLE_BYTES, self.encoding)
 
 
 class Corpus(Struct, frozen=True):
@@ -39,14 +50,17 @@ class Corpus(Struct, frozen=True):
         return Evidence(0, 0, modality=modality, cue=cue, label=label, **credit, **fields)
 
     def votes(self, modality: Any, counts: Mapping[str, float], **fields: Any) -> Evidence:
-        """An emotion with the raters' disagreement kept."""
+        """An emotion or a sentiment, with the raters' disagreement kept. A tie has no winner, so it names them all."""
         total = sum(counts.values())
         if total <= 0 or min(counts.values()) < 0:
             raise InputError("it has no usable votes")
         ranked = sorted(counts.items(), key=lambda vote: (-vote[1], vote[0]))
         shares = [Share(canonical_label(label), round(count / total, 3)) for label, count in ranked if count]
-        top = shares[0]
-        return self.label(modality, Cue.EMOTION, top.label, confidence=top.probability, distribution=shares, **fields)
+        top = [share for share in shares if share.probability == shares[0].probability]
+        is_sentiment = any(share.label in (Sentiment.POSITIVE, Sentiment.NEGATIVE) for share in shares)
+        cue = Cue.SENTIMENT if is_sentiment and all(share.label in list(Sentiment) for share in shares) else Cue.EMOTION
+        label, confidence = " or ".join(share.label for share in top), min(1.0, len(top) * top[0].probability)
+        return self.label(modality, cue, label, confidence=confidence, distribution=shares, **fields)
 
 
 def each_row(file: AnnotationFile, rows: Iterable[Row], convert: Callable[[Row], Annotation | None]) -> Imported:
@@ -56,6 +70,12 @@ def each_row(file: AnnotationFile, rows: Iterable[Row], convert: Callable[[Row],
                 yield annotation
         except InputError as error:
             yield Failure(file.uri, "import", f"{row.place}: {error}")
+    if isinstance(rows, Table):
+        yield from rows.notices
+
+
+def row_span(row: Row) -> dict[str, Any]:
+    return span_fields(row.optional(START_COLUMNS), row.optional(END_COLUMNS))
 
 
 def span_fields(start: object, end: object) -> dict[str, Any]:

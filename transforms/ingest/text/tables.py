@@ -1,74 +1,58 @@
-"""Rows from CSV, TSV, JSON, JSONL or Parquet, whatever their separators, letter case and title lines."""
+"""A table's rows. Its suffix says how it is read."""
 
-import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gift.runtime.errors import InputError
-from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, decode_text, read_bytes
+from gift.transforms.engine.notices import Notice
+from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, read_bytes, read_text
+from gift.transforms.ingest.text.grids import delimited_rows, read_sheets, sheet_rows
+from gift.transforms.ingest.text.table_rows import Row, require_columns
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet")
-_HEADER_SEARCH_LINES = 30
-
-
-class Row:
-    """One row. A row that could not be parsed raises its problem when a cell is read."""
-
-    def __init__(self, place: str, cells: Mapping[str, Any], problem: str | None = None) -> None:
-        self.place, self._problem = place, problem
-        self._cells = {column_key(name): value for name, value in cells.items()}
-
-    def value(self, column: str) -> Any:
-        if self._problem:
-            raise InputError(self._problem)
-        return self._cells.get(column_key(column))
-
-    def optional(self, column: str) -> str | None:
-        value = self.value(column)
-        if isinstance(value, list | dict):
-            raise InputError(f"`{column}` should be one value, not a list or an object")
-        return None if value is None else " ".join(str(value).encode(errors="replace").decode().split()) or None
-
-    def text(self, column: str) -> str:
-        if (text := self.optional(column)) is None:
-            raise InputError(f"`{column}` is empty")
-        return text
-
-    def name(self, column: str) -> str:
-        """A file's name, whose inner spaces matter."""
-        self.text(column)
-        return str(self.value(column)).strip()
-
-    def whole(self, column: str) -> int:
-        if not re.fullmatch(r"-?\d{1,18}([.,]0*)?", text := self.text(column)):
-            raise InputError(f"`{column}` should be a whole number, not {text!r}")
-        return int(re.split("[.,]", text)[0])
-
-    def has(self, column: str) -> bool:
-        return column_key(column) in self._cells
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", *_JSON_SUFFIXES, *SPREADSHEET_SUFFIXES, ".parquet")
 
 
-def column_key(name: str) -> str:
-    return re.sub(r"[\s_\-\"#]+", "", name).casefold()
+class Table:
+    """`required` names columns; `a|b` is met by either. `notices` fills as the rows are read."""
 
+    def __init__(self, uri: str, required: Sequence[str], encoding: str | None = None) -> None:
+        self.notices: list[Notice] = []
+        self._uri, self._required, self._encoding = uri, required, encoding
+        self._is_read: dict[str, bool] = {}
 
-def read_rows(uri: str, required: Sequence[str]) -> Iterator[Row]:
-    """`required` names columns; `a|b` is met by either."""
-    return parse_rows(read_bytes(uri, MAX_TABLE_BYTES), required)
+    def __iter__(self) -> Iterator[Row]:
+        for row in self._rows():
+            yield row
+            for name, is_read in () if row.problem else row.filled_columns().items():
+                self._is_read[name] = is_read or self._is_read.get(name, False)
 
+    def unused_columns(self, known: str) -> list[Notice]:
+        """Once the rows have been used. `known` lists the columns that could have been."""
+        unused = ", ".join(f"`{name.strip()}`" for name, is_read in self._is_read.items() if name and not is_read)
+        return [self._ignored(f"these columns are not used: {unused}. gift reads {known}")] if unused else []
 
-def parse_rows(data: bytes, required: Sequence[str]) -> Iterator[Row]:
-    if data.startswith(b"PAR1"):
-        yield from _parquet_rows(data, required)
-    elif not (text := decode_text(data)).strip():
-        raise InputError("it is empty")
-    elif re.match(r"(\s*(#|//).*\n)*\s*(\{|\[\s*[{\]])", text):
-        yield from _json_rows(text, required)
-    else:
-        yield from _delimited_rows(text, required)
+    def _rows(self) -> Iterator[Row]:
+        name = self._uri.lower()
+        if name.endswith(".parquet"):
+            return _parquet_rows(read_bytes(self._uri, MAX_TABLE_BYTES), self._required)
+        if name.endswith(SPREADSHEET_SUFFIXES):
+            sheets = read_sheets(read_bytes(self._uri, MAX_TABLE_BYTES))
+            used, rows = sheet_rows(sheets, self._required)
+            self.notices += [self._ignored(f"its sheet {other!r} is not read") for other in sheets if other != used]
+            return rows
+        read = read_text(self._uri, MAX_TABLE_BYTES, self._encoding)
+        self.notices += read.notices(self._uri, "import")
+        if not read.text.strip():
+            raise InputError("it is empty")
+        return (_json_rows if name.endswith(_JSON_SUFFIXES) else delimited_rows)(read.text, self._required)
+
+    def _ignored(self, text: str) -> Notice:
+        return Notice(self._uri, "import", text, "ignored")
 
 
 def parse_json(text: str) -> Any:
@@ -78,24 +62,13 @@ def parse_json(text: str) -> Any:
         raise InputError(f"it is not valid JSON: {error}") from error
 
 
-def _missing(columns: Sequence[str], required: Sequence[str]) -> list[str]:
-    keys = {column_key(column) for column in columns}
-    return [names for names in required if keys.isdisjoint(column_key(name) for name in names.split("|"))]
-
-
-def _require(columns: Sequence[str], required: Sequence[str]) -> None:
-    if missing := _missing(columns, required):
-        found = ", ".join(column.strip()[:30] for column in columns[:12])
-        raise InputError(f"it has no column `{missing[0].replace('|', '` or `')}` (found: {found})")
-
-
 def _parquet_rows(data: bytes, required: Sequence[str]) -> Iterator[Row]:
     import pyarrow
     import pyarrow.parquet
 
     try:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
-        _require(file.schema_arrow.names, required)
+        require_columns(file.schema_arrow.names, required)
         rows = (row for batch in file.iter_batches() for row in batch.to_pylist())
         yield from (Row(f"row {number}", row) for number, row in enumerate(rows, 1))
     except (pyarrow.ArrowException, OSError) as error:
@@ -108,7 +81,7 @@ def _json_rows(text: str, required: Sequence[str]) -> Iterator[Row]:
     for number, item in items:
         if isinstance(item, dict):
             if not checked:
-                _require(list(item), required)
+                require_columns(list(item), required)
             checked = True
             yield Row(f"{unit} {number}", item)
         else:
@@ -128,32 +101,3 @@ def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
             at = end if (end := text.find("\n", start)) >= 0 else len(text)
         yield line, item
         line += text.count("\n", start, at)
-
-
-def _delimited_rows(text: str, required: Sequence[str]) -> Iterator[Row]:
-    lines = text.split("\n", _HEADER_SEARCH_LINES)
-    candidates = [
-        (at, separator, next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), []))
-        for at, line in enumerate(lines[:_HEADER_SEARCH_LINES])
-        for separator in ",;\t|"
-    ]
-    at, separator, header = min(candidates, key=lambda c: (len(_missing(c[2], required)), not any(c[2]), c[0]))
-    _require(header, required)
-    keys = [column_key(name) for name in header if name.strip()]
-    if repeated := [key for key in keys if keys.count(key) > 1]:
-        raise InputError(f"its header has the column `{repeated[0]}` twice")
-    body = io.StringIO("\n".join(lines[at + 1 :]))
-    reader, line = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=False), at + 2
-    try:
-        for cells in reader:
-            place, line = f"line {line}", at + 2 + reader.line_num
-            if not any(cell.strip() for cell in cells) or cells == header:
-                continue
-            problem = None
-            if any(cell.strip() for cell in cells[len(header) :]):
-                problem = f"it has {len(cells)} cells for {len(header)} columns; quote cells that hold {separator!r}"
-            elif len(cells) < len(header) and "\n" in cells[-1] or cells[-1].endswith("\n"):
-                problem = "a quote opens here and is never closed"
-            yield Row(place, dict(zip(header, cells, strict=False)), problem)
-    except csv.Error as error:
-        raise InputError(f"line {line}: {error}; is a quote left open?") from error

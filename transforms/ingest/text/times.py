@@ -8,13 +8,13 @@ from gift.runtime.errors import InputError
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:\.\d+)?)")
 _UNITS = re.compile(rf"(?:({_NUMBER})h)?(?:({_NUMBER})m(?:in)?)?(?:({_NUMBER})(?:s|secs?|seconds?))?(?:({_NUMBER})ms)?")
-_BLANKS = {"", "na", "n/a", "nan", "null", "none", "-", "#n/a"}
+BLANKS = {"", "na", "n/a", "nan", "null", "none", "-", "#n/a", "<na>"}
 
 
 def parse_time(value: object) -> float | None:
     """Seconds from 75.5, "75,5", "1:15.5", "00:01:15,500" or "1m15.5s"; None for a blank."""
     text = "" if value is None else re.sub(r"\s", "", str(value)).lower().lstrip("'")
-    if text in _BLANKS:
+    if text in BLANKS:
         return None
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise InputError(f"the time {value!r} could be {text.replace(',', '')} or {text.replace(',', '.')} seconds")
