@@ -29,8 +29,8 @@ class Plan(Struct, frozen=True):
         return [out, *(file.uri for file in self.annotation_files if not is_media(file))]
 
     def intake(self, out: str, forgotten: frozenset[str]) -> Intake:
-        skip = self.not_sources(out)
-        return Intake(self.source, self.annotation_files, skip, forgotten, self.settings.ingest, work_store(out))
+        skip, store, keeps_options = self.not_sources(out), work_store(out), self.settings.questions.imported_options
+        return Intake(self.source, self.annotation_files, skip, forgotten, self.settings.ingest, store, keeps_options)
 
 
 def work_store(out: str) -> Store:

@@ -74,7 +74,11 @@ def test_social_iq_2_gives_its_videos_transcripts_and_splits(tmp_path):
         found = {name: (own.listed.split, len(own.sidecars), len(own.annotations)) for name, own in sources.items()}
         assert found == {"-a1.mp4": ("validation", 1, 1), "b2.mp4": ("test", 1, 0)}
     summary = gift_json("build", corpus, "--questions", corpus / "qa", "--out", tmp_path / "out", "--until", "decode")
-    assert (summary["stages"]["decode"]["clips"], summary["noticed"], summary["failures"]) == (2, {"ignored": 13}, 0)
+    assert (summary["stages"]["decode"]["clips"], summary["noticed"], summary["failures"]) == (
+        2,
+        {"ignored": 13, "dropped": 1},
+        0,
+    )
 
 
 def test_melds_folders_give_splits_to_unlabelled_files_too(tmp_path):

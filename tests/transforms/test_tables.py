@@ -156,7 +156,8 @@ def test_a_spreadsheet(tmp_path):
 def test_labels_that_are_blank_numbers_or_tied(tmp_path):
     labels = ["N/A", "NaN", "3", "happy|sad", '"sad, joy"', "positive|positive|negative", "Happy|n/a"]
     text = "media,label\n" + "".join(f"a.mp4,{label}\n" for label in labels)
-    rows, (failure,), _ = read(tmp_path / "l.csv", text, "csv")
+    rows, (failure,), notices = read(tmp_path / "l.csv", text, "csv")
+    assert notices == ["2 rows have no label, from line 2 on"]
     assert [(row.labels[0].cue, row.labels[0].label) for row in rows] == [
         *[("emotion", "happy or sad")] * 2,
         ("sentiment", "positive"),

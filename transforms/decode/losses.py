@@ -73,11 +73,13 @@ def _damaged(spool: Spool, path: Path, probe: Probe, settings: DecodeSettings, t
     if probe.sounds:
         streams.append(chosen_sound(probe, settings.audio_track).index)
     times = [time for stream in streams for time in error_times(path, stream, timeout)]
-    errors = _joined(Span(time, time) for time in times if _AT_THE_EDGE < time < spool.seconds - _AT_THE_EDGE)
-    gaps = [
-        gap for gap in _frame_gaps(spool) + spool.mix.gaps if any(gap.overlap(own) > -_ONE_STRETCH for own in errors)
-    ]
-    return _joined(errors + gaps)
+    errors = [Span(time, time) for time in times if _AT_THE_EDGE < time < spool.seconds - _AT_THE_EDGE]
+    gaps = [gap for gap in _frame_gaps(spool) + spool.mix.gaps if _is_near(gap, errors)]
+    return _joined(gaps + [error for error in errors if not _is_near(error, gaps)])  # A gap's times are the exact ones.
+
+
+def _is_near(span: Span, others: Iterable[Span]) -> bool:
+    return any(span.overlap(other) > -_ONE_STRETCH for other in others)
 
 
 def _joined(spans: Iterable[Span]) -> list[Span]:

@@ -1,6 +1,6 @@
 """Every file of a source, with the subtitles, turns and annotations that name it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -39,6 +39,7 @@ class Intake:
     forgotten: frozenset[str]
     settings: IngestSettings
     store: Store
+    keeps_options: bool = True
 
     def identify(self, uri: str) -> Identity:
         return identify(uri, self.store, self.settings, self.forgotten)
@@ -101,6 +102,10 @@ def _annotations_by_file(files: list[Listed], intake: Intake, failures: list[Fai
     rows = (row for file in tables for row in read_annotations(file))
     annotations = list(_without_failures(rows, failures))
     counters.count("import", "annotations", len(annotations))
+    if not intake.keeps_options:
+        for origin, count in Counter(own.origin for own in annotations if own.options).items():
+            dropped = f"the options of {count} questions are left out; questions.imported_options=true keeps them"
+            failures.append(reported(Notice(origin, "import", dropped, "dropped")))
     uris = list(dict.fromkeys(listed.uri for listed in files))
     matches = match_annotations(annotations, uris, root_folder(intake.source), lambda tied: _are_copies(tied, intake))
     for problem, unmatched in matches.missing.items():

@@ -6,6 +6,7 @@ from gift.runtime.errors import InputError
 from gift.schemas.cues import Cue
 from gift.schemas.labels import Sentiment, canonical_label
 from gift.transforms.elements import Annotation
+from gift.transforms.engine.notices import Notice
 from gift.transforms.ingest.importers.options import choices
 from gift.transforms.ingest.importers.rows import (
     END_COLUMNS,
@@ -52,12 +53,16 @@ def labels(file: AnnotationFile) -> Imported:
     columns = {field: field for field in _LABEL_FIELDS} | {"start": START_COLUMNS, "end": END_COLUMNS}
     columns |= {"label": "label|emotion", "media": "|".join(("media", *MEDIA_COLUMNS))} | file.columns
 
+    unlabelled: list[str] = []
+
     def cell(row: Row, field: str) -> str | None:
         return columns[field][1:] if columns[field].startswith("=") else row.optional(columns[field])
 
     def convert(row: Row) -> Annotation | None:
         label = cell(row, "label") or ""
-        if label.lower() in BLANKS:
+        votes = [canonical_label(vote) for vote in re.split("[|;,]", label) if vote.strip().lower() not in BLANKS]
+        if not votes:
+            unlabelled.append(row.place)
             return None
         if re.fullmatch(r"[-+\d.,|; ]+", label):
             raise InputError(f"the label {label!r} is a number; write what it stands for")
@@ -65,9 +70,6 @@ def labels(file: AnnotationFile) -> Imported:
         modality = _MODALITIES.get((cell(row, "modality") or "all").lower())
         if modality is None:
             raise InputError(f"the modality {cell(row, 'modality')!r} is not one of {', '.join(_MODALITIES)}")
-        votes = [canonical_label(vote) for vote in re.split("[|;,]", label) if vote.strip().lower() not in BLANKS]
-        if not votes:
-            return None
         quote = cell(row, "text") if modality == "words" else None
         if len(votes) > 1 and modality != "sound":
             item = corpus.votes(modality, {vote: votes.count(vote) for vote in votes}, quote=quote)
@@ -89,6 +91,8 @@ def labels(file: AnnotationFile) -> Imported:
     required = [columns[field] for field in {"media", "label", *file.columns} if not columns[field].startswith("=")]
     table = file.table(sorted(required))
     yield from each_row(file, table, convert)
+    if unlabelled:
+        yield Notice(file.uri, "import", f"{len(unlabelled)} rows have no label, from {unlabelled[0]} on", "ignored")
     yield from table.unused_columns(f"{', '.join(_LABEL_FIELDS)}, and --column maps others to those")
 
 
