@@ -115,6 +115,7 @@ def test_options_in_their_usual_spellings(cells):
 def test_ten_options_and_answers_that_are_no_text():
     assert len(choices(Row("", {f"a{at}": str(at) for at in range(10)}))["options"]) == 10
     assert [choices(Row("", {"answer": own}))["answer"] for own in (True, 0)] == ["True", "0"]
+    assert choices(Row("", {"options": "N/A", "answer": "Joy"})) == {"answer": "Joy"}
     for cells in ({"answer": "2"}, {"answer": "sad", "answer_index": "2"}):
         with pytest.raises(InputError, match="from 0"):
             choices(Row("", {"options": OPTIONS} | cells))

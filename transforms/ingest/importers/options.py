@@ -10,6 +10,7 @@ from typing import Any
 
 from gift.runtime.errors import InputError
 from gift.transforms.ingest.text.table_rows import Row
+from gift.transforms.ingest.text.times import BLANKS
 
 _LETTERS = string.ascii_uppercase
 _LISTED = "options|choices|candidates"
@@ -34,15 +35,21 @@ def choices(row: Row, index_column: str = _INDEX) -> dict[str, Any]:
     index = row.whole(index_column) if row.optional(index_column) else None
     if index is None:
         index = _index_of_answer(row, written, options)
-    elif (answer := row.optional(_ANSWER)) in options and options.index(answer) == index - 1:
+    elif index_column == _INDEX and _counts_from_1(index, row.optional(_ANSWER), options):
         raise InputError(f"its answer is option {index - 1} and its index is {index}; indices count from 0")
     if index is not None and not 0 <= index < len(options):
         raise InputError(f"the answer's index is {index}, but its options run from 0 to {len(options) - 1}")
     return {"options": options, "answer_index": index, "answer": None if index is None else options[index]}
 
 
+def _counts_from_1(index: int, answer: str | None, options: list[str]) -> bool:
+    return options.count(answer or "") == 1 and options[index - 1 : index] == [answer]
+
+
 def _written_options(row: Row) -> list[str]:
     listed = row.value(_LISTED)
+    if str(listed).strip().lower() in BLANKS:
+        listed = None
     if isinstance(listed, str):
         listed = _parsed_list(listed.strip())
     if isinstance(listed, dict):

@@ -1,5 +1,6 @@
 """A table's row, whatever the spelling of its columns' names."""
 
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -53,6 +54,7 @@ class Row:
         return {name: key in self._read for key, (name, value) in self._cells.items() if _is_filled(value)}
 
 
+@functools.lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     return re.sub(r"[\s_\-\"#()\[\]]+", "", name).casefold()
 
