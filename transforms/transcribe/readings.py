@@ -1,5 +1,6 @@
 """One pass of Whisper over windows of speech."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from gift.transforms.networks.whisper import Transcription, Whisper
 from gift.transforms.transcribe.levelling import Speech
 from gift.transforms.transcribe.windows import unpacked, window_sound
 
+_STUCK_MARK = re.compile(r"([^\w\s.!?*-])\1{3}")  # A loop within one word, on a vowel sign or the like.
 _LIKELY_NO_SPEECH = 0.6
 _LEAST_LOG_PROBABILITY, _LEAST_IF_NO_SPEECH = -1.2, -0.7
 
@@ -52,5 +54,6 @@ def read_windows(whisper: Whisper, windows: Sequence[Window], clips: Sequence[Sp
 def _is_believable(transcription: Transcription) -> bool:
     """Whisper invents text where there is none; it then is unsure, or never ends."""
     floor = _LEAST_IF_NO_SPEECH if transcription.no_speech > _LIKELY_NO_SPEECH else _LEAST_LOG_PROBABILITY
-    has_words = any(sign.isalnum() for word in transcription.words for sign in word.text)
+    text = " ".join(word.text for word in transcription.words)
+    has_words = any(sign.isalnum() for sign in text) and not _STUCK_MARK.search(text)
     return has_words and not transcription.is_cut and transcription.log_probability > floor
