@@ -19,7 +19,7 @@ from gift.transforms.transcribe.captions import choose_track
     ("text", "encoding"),
     [
         *(("Ça va très bien, señor – “oui”", name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
-        ("Ça va très bien, merci – et vous, où êtes-vous allé cet été ?", "cp1252"),
+        *((text, "cp1252") for text in ("Ça va très bien, señor – “oui”", "Voilà the café bill.", "Größe", "Zoë")),
         ("Привет, как твои дела сегодня? Всё хорошо, спасибо большое.", "cp1251"),
         ("Zażółć gęślą jaźń, proszę państwa, dziękuję bardzo.", "cp1250"),
         ("你好，我们今天一起去学校上课，然后回家吃饭。", "gb18030"),

@@ -9,11 +9,12 @@ from gift.transforms.networks.whisper import Whisper
 from gift.transforms.transcribe.language_changes import has_too_few, windows_by_language
 from gift.transforms.transcribe.levelling import Speech
 from gift.transforms.transcribe.readings import Reading, Window, read_windows
-from gift.transforms.transcribe.windows import halves, pack_windows
+from gift.transforms.transcribe.windows import halves, pack_windows, spans_in
 
 _SURE_OF_LANGUAGE = 0.6
 _SECONDS_WORTH_RETRYING = 1
 _SECONDS_WORTH_NAMING = 1.5
+_MOST_SHARE_SPARSE = 0.3
 
 
 class Recognised(NamedTuple):
@@ -50,11 +51,19 @@ def _windows_instead(whisper: Whisper, reading: Reading, speech: Speech, usual: 
     # A short tail is easily taken for another language, so an unsure window is read again in the clip's.
     if reading.sureness < _SURE_OF_LANGUAGE and usual not in (None, reading.language):
         return [window._replace(language=usual)]
-    if reading.is_too_much:
+    if reading.is_too_much or _is_too_little(reading, speech):
         return [
             Window(window.clip, own, reading.language) for own in halves(speech.samples, window.pieces, speech.spans)
         ]
     return []
+
+
+def _is_too_little(reading: Reading, speech: Speech) -> bool:
+    """Whisper may write a line once, although it is said several times in one piece."""
+    spans = spans_in(reading.window.pieces, speech.spans)
+    long = [span for span in spans if span.seconds >= _SECONDS_WORTH_NAMING]
+    sparse = sum(span.seconds for span in long if has_too_few(reading.words_in(span), span))
+    return bool(reading.words) and len(spans) > 1 and sparse > _MOST_SHARE_SPARSE * sum(span.seconds for span in spans)
 
 
 def _skipped_pieces(reading: Reading) -> list[Span]:

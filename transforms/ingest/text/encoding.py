@@ -12,6 +12,7 @@ MAX_TABLE_BYTES = 1 << 30
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 _USUAL = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "cp874"]
 _USUAL += ["gb18030", "big5", "cp932", "euc_jp", "cp949"]
+_PRIOR: dict[str | None, float] = {"cp1252": 0.07}  # One or two accents tell chardet next to nothing.
 
 
 class Text(NamedTuple):
@@ -47,13 +48,15 @@ def decode_text(data: bytes, encoding: str | None = None) -> Text:
     import chardet
 
     others = [encoding] if encoding else _USUAL
-    found = chardet.detect(
+    likely = chardet.detect_all(
         data,
         include_encodings=_UNICODE + others,
         no_match_encoding=others[0],
         max_bytes=len(data) + 1,
+        ignore_threshold=True,
         compat_names=False,
-    )["encoding"]
+    )
+    found = max(likely, key=lambda own: max(own["confidence"], _PRIOR.get(own["encoding"], 0)))["encoding"]
     if found is None:
         raise InputError("it is not a text file; unpack an archive, and give a spreadsheet its own suffix")
     try:
