@@ -260,7 +260,9 @@ def test_changing_how_people_are_linked_runs_no_model_again(sources, again):
 
 
 def test_without_faces_there_are_still_turns(sources, again):
-    summary = build(sources, again, settings=SETTINGS | {"perceive.faces.enabled": False}, progress=False)
+    # A build needs some record, and whether these plain lines pass the words' threshold depends on the processor.
+    settings = SETTINGS | {"perceive.faces.enabled": False, "perceive.words.threshold": 0}
+    summary = build(sources, again, settings=settings, progress=False)
     film = clips_in(again, "film")
     assert not {"decode", "transcribe", "diarise"} & set(computed(summary))
     assert len({turn.speaker for clip in film for turn in clip.turns}) == 2
