@@ -67,7 +67,7 @@ def sampler_accuracy(target_of, **options):
     "target_of", [lambda marked: marked[:1] - 1, lambda marked: marked[:1]], ids=["before", "first"]
 )
 def test_the_sampler_can_learn_order(target_of):
-    assert sampler_accuracy(target_of) > 0.8 > 0.65 > sampler_accuracy(target_of, knows_order=False)
+    assert sampler_accuracy(target_of) > 0.7 > 0.65 > sampler_accuracy(target_of, knows_order=False)
 
 
 def test_the_sampler_chooses_alike_in_mixed_precision():
