@@ -16,6 +16,7 @@ _FORMATS = (
     "wav,w64,flac,mp3,aac,ac3,eac3,aiff,caf,amr,au,wv,ape,nistsphere"
 )
 GUARDS = {"protocol_whitelist": "file", "format_whitelist": _FORMATS}
+GUARD_FLAGS = [word for name, value in GUARDS.items() for word in (f"-{name}", value)]
 _OLDEST = (5, 1)
 _PROVIDED = "ffmpeg=7.1"
 _USE_PROVIDED = "conda-forge"

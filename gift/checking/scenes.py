@@ -14,6 +14,7 @@ from gift.schemas.ids import span_of
 from gift.schemas.types import TABLE_FOLDERS, Clip, Span
 from gift.showing.finding import source_finder
 from gift.transforms.elements import Perceived
+from gift.transforms.engine.notices import NOTICES_FILE
 from gift.transforms.verify.free_text.reading import Checker
 from gift.transforms.verify.stage import lazy_judge
 from gift.transforms.wording.references import References
@@ -22,7 +23,7 @@ _OWN_FILES = (
     "manifest.json",
     "reviews.jsonl",
     "failures.jsonl",
-    "notices.jsonl",
+    NOTICES_FILE,
     "README.md",
     "work",
     "report",

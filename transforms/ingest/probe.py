@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gift.runtime.errors import InputError
-from gift.runtime.ffmpeg import GUARDS, last_complaint, program
+from gift.runtime.ffmpeg import GUARD_FLAGS, last_complaint, program
 from gift.transforms.elements import Picture, Probe, Sound
 from gift.transforms.settings import IngestSettings
 
@@ -82,8 +82,7 @@ def _image_size(path: Path) -> tuple[int, int] | None:
 
 
 def _ffprobe(path: Path, timeout: float) -> dict[str, Any]:
-    guards = [word for name, value in GUARDS.items() for word in (f"-{name}", value)]
-    command = [program("ffprobe"), "-v", "error", *guards, "-show_format", "-show_streams", "-of", "json"]
+    command = [program("ffprobe"), "-v", "error", *GUARD_FLAGS, "-show_format", "-show_streams", "-of", "json"]
     try:
         done = subprocess.run(
             [*command, f"file:{path}"], capture_output=True, timeout=timeout, stdin=subprocess.DEVNULL

@@ -17,6 +17,10 @@ _LISTED = "options|choices|candidates"
 _ANSWER = "answer|answers|correct_answer"
 _INDEX = "answer_index|answer_idx|correct_index"
 _PREFIXES = ("a", "option", "choice")
+_NUMBERS = [str(number) for number in range(len(_LETTERS) + 1)]
+_MARKS = (_NUMBERS, _NUMBERS[1:], _LETTERS)
+# a0, a1, …; option_1, option_2, …; choice_a, choice_b, …; or A, B, …
+_COLUMN_SERIES = [[prefix + mark for mark in marks] for prefix in _PREFIXES for marks in _MARKS] + [list(_LETTERS)]
 _LETTERED = re.compile(r"\(?([A-Za-z])[.):]\s+(.+)", re.DOTALL)
 _LONE_LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
 _LONGEST_LIST = 50_000
@@ -77,10 +81,7 @@ def _parsed_list(cell: str) -> object:
 
 
 def _option_columns(row: Row) -> list[str]:
-    """a0, a1, …; option_1, option_2, …; choice_a, choice_b, …; or A, B, …"""
-    numbers = [str(number) for number in range(len(_LETTERS) + 1)]
-    series = [[prefix + mark for mark in marks] for prefix in _PREFIXES for marks in (numbers, numbers[1:], _LETTERS)]
-    columns = next((own for own in [*series, list(_LETTERS)] if row.has(own[0]) and row.has(own[1])), [])
+    columns = next((own for own in _COLUMN_SERIES if row.has(own[0]) and row.has(own[1])), [])
     return [column for column in columns if row.has(column)]
 
 
