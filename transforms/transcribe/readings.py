@@ -46,7 +46,8 @@ def read_windows(whisper: Whisper, windows: Sequence[Window], clips: Sequence[Sp
         del encoded  # Hundreds of megabytes, which the next batch needs.
         for at, (code, sureness), text in zip(batch, languages, transcriptions, strict=True):
             clip, pieces, _ = windows[at]
-            words = [unpacked(word, pieces, clips[clip].spans) for word in text.words if _is_believable(text)]
+            believed = text.words if _is_believable(text) else []
+            words = [unpacked(word, pieces, clips[clip].spans) for word in believed]
             readings[at] = Reading(windows[at], code, sureness, words, text.is_cut or text.repeats)
     return [readings[at] for at in range(len(windows))]
 
