@@ -13,8 +13,9 @@ from msgspec import Struct
 from gift.pipelines.clip_stages import stages_until
 from gift.pipelines.settings import Settings
 from gift.runtime import ffmpeg, resources
-from gift.runtime.devices import device
+from gift.runtime.devices import device, processor, require_device
 from gift.runtime.errors import GiftError
+from gift.runtime.gpu_problems import gpu_problem, has_nvidia_driver
 from gift.runtime.user_cache import NotFetched, cache_root, without_fetching
 from gift.transforms.engine.stage import Stage
 from gift.transforms.engine.store import Store
@@ -30,15 +31,16 @@ _OPTIONAL: dict[str, tuple[Callable[[str], object], str, str]] = {
 
 
 class Finding(Struct, frozen=True):
-    state: Literal["ok", "missing", "broken"]
+    state: Literal["ok", "missing", "unusable", "broken"]
     subject: str
     detail: str
 
 
 def examine(settings: Settings, *, fetch: bool) -> Iterator[Finding]:
-    """`missing` is optional, or fetched on first use. `broken` would stop a build."""
+    """`missing` is optional, or fetched on first use. `unusable` slows a build, and `broken` would stop a build."""
     yield _ffmpeg(fetch=fetch)
     yield _machine(settings)
+    yield _gpu()
     yield _disk(cache_root(), "GIFT_CACHE")
     yield _disk(Path(tempfile.gettempdir()), "TMPDIR")
     for subject, (find, name, fix) in _OPTIONAL.items():
@@ -66,6 +68,18 @@ def _machine(settings: Settings) -> Finding:
     memory, budget = resources.machine_memory_gb(), resources.memory_budget_gb()
     detail = f"{device()}, {resources.cores()} cores, {memory:.0f} GB (4 needed), with a budget of {budget:.1f} GB"
     return Finding("ok" if memory > _LEAST_MEMORY_GB else "broken", "machine", detail)
+
+
+def _gpu() -> Finding:
+    try:
+        require_device()
+    except GiftError as error:
+        return Finding("broken", "GPU", str(error))
+    if device() != "cpu":
+        return Finding("ok", "GPU", processor())
+    if problem := gpu_problem():
+        return Finding("unusable", "GPU", f"{problem}; builds run on the CPU")
+    return Finding("missing", "GPU", "GIFT_DEVICE=cpu sets it aside" if has_nvidia_driver() else "none found")
 
 
 def _disk(place: Path, variable: str) -> Finding:

@@ -13,24 +13,24 @@ from gift.model.encoders import HintEncoder, text_widths
 from gift.model.sampler import Sampler
 from gift.model.settings import ModelSizes
 from gift.model.vegas import Vegas
-from gift.runtime import hub
-from gift.runtime.devices import half_precision
+from gift.runtime import devices, hub
 from gift.runtime.errors import SetupError
 
 _LEAST_RANGE = 0.05  # Logits that hardly differ stay near 0, and are not stretched into a curve.
 
 
 def inference_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    devices.require_device()
+    return torch.device(devices.device())
 
 
 def inference_precision() -> contextlib.AbstractContextManager:
-    return torch.autocast("cuda", half_precision()) if torch.cuda.is_available() else contextlib.nullcontext()
+    return contextlib.nullcontext() if devices.device() == "cpu" else torch.autocast("cuda", devices.half_precision())
 
 
 def load_vegas(run: Path) -> Vegas:
     device, state = inference_device(), checkpoint.read_state(run)
-    dtype = half_precision() if device.type == "cuda" else torch.float32
+    dtype = devices.half_precision() if device.type == "cuda" else torch.float32
     model = Vegas(trained_sizes(run, state), dtype, state.format_version)
     checkpoint.restore(model.trained_state(), run)
     return model.place(device)

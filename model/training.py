@@ -17,7 +17,7 @@ from gift.model.plots import plot_losses
 from gift.model.settings import TRAINING_STAGES, TrainingStage, TrainSettings
 from gift.model.training_run import TrainingRun
 from gift.model.training_stage import FEWEST_TO_CHOOSE_BY, StageTrainer, record_losses
-from gift.runtime.devices import half_precision
+from gift.runtime.devices import device, half_precision, require_device
 from gift.schemas.dataset import Dataset
 
 
@@ -25,7 +25,8 @@ def train(dataset: Dataset, folder: Path, settings: TrainSettings) -> dict[str, 
     """Trains, or goes on with, the run in `folder`. Gives each stage's losses by step."""
     deadline = time.monotonic() + 60 * (settings.max_minutes or math.inf)
     run_folder.check_is_ours(folder)
-    accelerator = Accelerator(mixed_precision=mixed_precision(settings), cpu=not torch.cuda.is_available())
+    require_device()
+    accelerator = Accelerator(mixed_precision=mixed_precision(settings), cpu=device() == "cpu")
     folder.mkdir(parents=True, exist_ok=True)
     with run_folder.locked(folder) if accelerator.is_main_process else contextlib.nullcontext():
         run = TrainingRun(dataset, folder, settings, accelerator)
@@ -41,7 +42,7 @@ def train(dataset: Dataset, folder: Path, settings: TrainSettings) -> dict[str, 
 def mixed_precision(settings: TrainSettings) -> str:
     if settings.precision != "auto":
         return settings.precision
-    if not torch.cuda.is_available():
+    if device() == "cpu":
         return "no"
     return "bf16" if half_precision() == torch.bfloat16 else "fp16"
 

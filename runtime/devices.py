@@ -6,8 +6,12 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from gift.runtime.errors import SetupError
+from gift.runtime.gpu_problems import gpu_problem, has_nvidia_driver
 
 if TYPE_CHECKING:
     import torch
@@ -15,13 +19,29 @@ if TYPE_CHECKING:
 
 @functools.cache
 def device() -> str:
+    """A GPU that cannot be used is named on stderr, which on a worker is its log."""
     if chosen := os.environ.get("GIFT_DEVICE"):
         return chosen
-    if not (shutil.which("nvidia-smi") or os.path.exists("/dev/nvidiactl")):  # Spares importing torch.
-        return "cpu"
+    if notice := cpu_notice():
+        print(notice, file=sys.stderr)
+    return "cuda" if has_nvidia_driver() and not notice else "cpu"
+
+
+@functools.cache
+def cpu_notice() -> str | None:
+    problem = None if os.environ.get("GIFT_DEVICE") else gpu_problem()
+    return problem and f"Running on the CPU, since {problem}. GIFT_DEVICE=cpu chooses that without this notice."
+
+
+def require_device() -> None:
+    """A GPU that was asked for must be there."""
+    if not device().startswith("cuda"):
+        return
     import torch
 
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    problem = gpu_problem() if has_nvidia_driver() or not torch.cuda.is_available() else None
+    if problem or not torch.cuda.is_available():
+        raise SetupError(f"GIFT_DEVICE is {device()}, but {problem or 'this machine has no GPU'}.")
 
 
 @functools.cache

@@ -24,6 +24,7 @@ from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, 
 from gift.review.log import read_log, standing_by_source
 from gift.review.standing import Standing
 from gift.runtime import ffmpeg, resources, storage
+from gift.runtime.devices import cpu_notice
 from gift.runtime.errors import DamagedEntry, GiftError
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import dataset_checksum
@@ -94,6 +95,7 @@ def run_plan(
         _write_lists(result, out)
         notices += [f"{own.source_uri}: {own.error}." for own in first_few(result.notices)]
         notices += _over_budget(stages) if engine.is_local else []
+        notices += _idle_gpu(engine, result.outcome)
         summary = Summary(out, until, 0.0, result.counters, len(result.failures), {}, dropped, notices=notices)
         summary = replace(summary, batch=dict(batch), noticed=counted_by_kind(result.notices))
         remember(summary, store)
@@ -180,6 +182,13 @@ def _small_validation_split(dataset: Dataset) -> list[str]:
         f"The validation split has {count} records, too few for training to choose its best checkpoint by. "
         "Add videos, or raise ingest.validation_share."
     ]
+
+
+def _idle_gpu(engine: Runner, outcome: Outcome | None) -> list[str]:
+    if engine.gpu and outcome and not any("cuda" in own for engines in outcome.engines.values() for own in engines):
+        return ["An accelerator was asked for, but every result is a CPU's. The workers' logs say why."]
+    notice = None if engine.gpu else cpu_notice()
+    return [notice] if notice else []
 
 
 def _over_budget(stages: Sequence[CachedStage]) -> list[str]:

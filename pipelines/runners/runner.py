@@ -13,7 +13,7 @@ from gift.pipelines.runners.dataflow import dataflow_options
 from gift.pipelines.runners.options import GiftOptions, LocalOptions, for_remote_workers
 from gift.pipelines.runners.worker_secrets import load_secrets_here, secret_sources
 from gift.runtime import storage
-from gift.runtime.devices import visible_gpus
+from gift.runtime.devices import device, require_device, visible_gpus
 from gift.runtime.errors import UsageError
 from gift.transforms.engine import model_cache, processes
 from gift.transforms.engine.shuffle import Shuffler
@@ -49,7 +49,9 @@ def open_runner(name: str | None, arguments: Sequence[str]) -> Iterator[Runner]:
         from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
         load_secrets_here(arguments)
-        with tempfile.TemporaryDirectory(prefix="gift-") as folder, processes.helpers(visible_gpus()):
+        require_device()
+        gpus = visible_gpus() if device() != "cpu" else []
+        with tempfile.TemporaryDirectory(prefix="gift-") as folder, processes.helpers(gpus):
             try:
                 yield Runner(LocalOptions(list(arguments), save_main_session=False), FnApiRunner(), Shuffler(folder))
             finally:

@@ -58,7 +58,7 @@ def test_a_limit_shortens_every_stage_alike():
     ],
 )
 def test_precision_follows_the_gpu_and_the_model(monkeypatch, has_bfloat16, trained_in, mixed, loaded):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(training, "device", lambda: "cuda")
     monkeypatch.setattr(
         torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation or has_bfloat16
     )

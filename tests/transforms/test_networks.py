@@ -74,6 +74,20 @@ def test_8_bit_layers_agree_with_float32():
     assert errors.min() > 0 and errors.max() < 0.03
 
 
+def test_8_bit_layers_agree_with_float32_on_the_engine_of_arm_machines(monkeypatch):
+    monkeypatch.setattr(torch.backends.quantized, "engine", "qnnpack")
+    test_8_bit_layers_agree_with_float32()
+    assert torch.backends.quantized.engine == "qnnpack"
+
+
+@models
+def test_a_language_model_answers_on_the_engine_of_arm_machines(monkeypatch):
+    monkeypatch.setattr(torch.backends.quantized, "engine", "qnnpack")
+    model = LanguageModel("HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
+    (reply,) = model.reply([("What is the capital of France?", "The capital of France is")], [], 4, stop=".,")
+    assert reply[0] == "Paris"
+
+
 def test_8_bit_layers_run_where_torch_has_chosen_no_engine(monkeypatch):
     """As on Apple silicon. Other builds refuse to be set to none, so torch is only made to say so."""
     monkeypatch.setattr(torch.backends.quantized, "engine", "qnnpack")  # Restores this machine's own afterwards.
