@@ -11,13 +11,14 @@ GIVEN := $(value VIDEOS) $(value QUESTIONS) $(value OUT) $(value RUNNER) $(value
 NEEDED := $(CORE) $(if $(findstring s3://,$(GIVEN)),.venv/.extra-aws)
 NEEDED += $(if $(findstring gs://,$(GIVEN))$(findstring dataflow,$(GIVEN)),.venv/.extra-gcp)
 TWO_AT_ONCE := --numprocesses 2 --dist loadgroup
+EVERYDAY := not flink and not buckets and not trainers and not install
 # Passed through the environment, so that spaces and quotes in a path stay part of it.
 export VIDEOS QUESTIONS OUT RUN RUNNER PRESET PROCESSES MODEL
 
-.PHONY: help dataset dataset-llama train test test-fast test-buckets test-flink check lint bench heads schemas screenshot lock
+.PHONY: help dataset dataset-llama train test test-fast test-buckets test-flink test-trainers test-install check lint pins bench heads schemas screenshot lock
 
 help: ## List the targets
-	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
+	@grep -E '^[a-z-]+:.*##' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
 
 $(CORE): requirements.txt pyproject.toml setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gift needs Python 3.11 or later: make PYTHON=python3.11")'
@@ -46,16 +47,28 @@ train: $(NEEDED) ## Train VEGAS on OUT, building it first if need be: [RUN=dir] 
 		train "$$OUT" --to "$$RUN" --preset "$$PRESET" $(ARGS)
 
 test: $(READY) ## Run the tests; they fetch their models, ffmpeg, a voice and a browser
-	$(BIN)/pytest $(TWO_AT_ONCE) -m 'not flink and not buckets' $(ARGS)
+	$(BIN)/pytest $(TWO_AT_ONCE) -m '$(EVERYDAY)' $(ARGS)
 
 test-fast: $(READY) ## Run the tests that need no model
-	$(BIN)/pytest $(TWO_AT_ONCE) -m 'not flink and not buckets and not models' $(ARGS)
+	$(BIN)/pytest $(TWO_AT_ONCE) -m '$(EVERYDAY) and not models' $(ARGS)
 
 test-buckets: $(READY) ## Build, kill, resume, read and train, on an S3 server and a GCS emulator on loopback
 	$(BIN)/pytest -m buckets $(ARGS)
 
 test-flink: $(READY) ## Run the graph on Flink, from the built wheel, over a real S3 server; needs Java and Maven
 	$(BIN)/pytest -m flink $(ARGS)
+
+test-trainers: $(READY) ## Train on exports in TRL, LLaMA-Factory and ms-swift, each in its own environment
+	$(BIN)/pytest -m trainers -rP $(ARGS)
+
+test-install: $(READY) ## Install from a wheel and from git, fetch into an empty cache, and build with no network
+	$(BIN)/pytest -m install $(ARGS)
+
+pins: $(CORE) ## Check that the pinned packages have wheels for macOS and Linux on ARM
+	for platform in aarch64-apple-darwin aarch64-manylinux_2_28; do \
+		MACOSX_DEPLOYMENT_TARGET=15.0 $(BIN)/uv pip compile --quiet --system-certs --python-version 3.11 --python-platform $$platform \
+			--only-binary :all: --no-binary docopt --constraint requirements.txt --extra aws pyproject.toml >/dev/null || exit 1; \
+	done
 
 lint: $(READY) ## Run ruff, mypy and the import-direction check
 	$(BIN)/ruff check .
@@ -65,7 +78,7 @@ lint: $(READY) ## Run ruff, mypy and the import-direction check
 	cd build/tree && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p gift
 	cd build/tree && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
-check: lint test ## All that CI runs
+check: lint pins test ## All that CI runs
 
 bench: $(READY) ## Time gift beside release 4b6b8fe, a plain script and Data-Juicer; needs the real test data, and half an hour
 	@./install.sh --compile-bytecode openai-whisper

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, BinaryIO
 
 import msgspec
@@ -11,14 +11,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gift.runtime import storage
-from gift.runtime.errors import GiftError, UsageError
+from gift.runtime.errors import GiftError
 from gift.schemas.migrations import migrate_rows
+from gift.schemas.record_filter import drawn, record_filter, require_known, writer_names
+from gift.schemas.tasks import Task
 from gift.schemas.types import (
     FORMAT_VERSION,
     KINDS,
     SPLITS,
     TABLE_FOLDERS,
     Clip,
+    Evidence,
     Failure,
     Manifest,
     Record,
@@ -43,17 +46,35 @@ class Dataset:
 
     def shards(self, table: str | None = None, split: str | None = None) -> list[Shard]:
         """`table` is `clips`, `rejected` or a kind of record; None is every kind of record."""
-        _require_known("table", table, (*KINDS, "clips", "rejected"))
-        _require_known("split", split, SPLITS)
+        require_known("table", [table], (*KINDS, "clips", "rejected"))
+        require_known("split", [split], SPLITS)
         tables = KINDS if table is None else (table,)
         return [shard for shard in self.manifest.files if shard.table in tables and split in (None, shard.split)]
 
     def count(self, table: str | None = None, split: str | None = None) -> int:
         return sum(shard.rows for shard in self.shards(table, split))
 
-    def records(self, kind: str | None = None, split: str | None = None) -> Iterator[Record]:
-        _require_known("kind", kind, KINDS)
-        return (msgspec.convert(row, Record) for row in self.rows(self.shards(kind, split)))
+    def records(self, kind: str | None = None, split: str | None = None, **filters: Any) -> Iterator[Record]:
+        """Each filter takes a name or several: `kind`, `split`, `task`, `modality`, `verdict`, `writer` and `review`.
+
+        `min_confidence` is of the least sure evidence that a record cites. `limit` draws that many, the same each time.
+        """
+        wanted = record_filter({"kind": kind, "split": split} | filters, self._names)
+        shards = [shard for shard in self.shards() if shard.table in (wanted.kind or KINDS)]
+        shards = [shard for shard in shards if shard.split in (wanted.split or SPLITS)]
+        evidence_of = lru_cache(1)(self.evidence)  # A clip's records lie together.
+
+        def passing() -> Iterator[Record]:
+            return (record for record in self._candidates(shards) if wanted.keeps(record, evidence_of))
+
+        def within(limit: int) -> Iterator[Record]:
+            ids = drawn((record.id for record in passing()), limit)
+            yield from (record for record in self._candidates(shards) if record.id in ids)
+
+        return passing() if wanted.limit is None else within(wanted.limit)
+
+    def evidence(self, clip_id: str) -> list[Evidence]:
+        return msgspec.convert(self.clip_row(clip_id, ["evidence"])["evidence"], list[Evidence])
 
     def rejected(self) -> Iterator[Rejected]:
         return (msgspec.convert(row, Rejected) for row in self.rows(self.shards("rejected")))
@@ -108,6 +129,16 @@ class Dataset:
         found = (file.path for folder in TABLE_FOLDERS for file in storage.walk(storage.join(self._root, folder)))
         return [path.removeprefix(f"{self._root}/") for path in found if path.endswith(".parquet")]
 
+    def _candidates(self, shards: Sequence[Shard]) -> Iterator[Record]:
+        return (msgspec.convert(row, Record) for row in self.rows(shards))
+
+    def _names(self, what: str) -> set[str]:
+        """The tasks or the writers that a filter may name. Users have their own of both."""
+        if what == "task":
+            return {*Task, *(row["task"] for row in self.rows(self.shards(), ["task"]))}
+        writers = {row["provenance"]["writer"] for row in self.rows(self.shards(), ["provenance"])}
+        return {name for writer in writers for name in writer_names(writer)}
+
     @cached_property
     def _clip_places(self) -> dict[str, tuple[str, int, int]]:
         places = {}
@@ -133,11 +164,6 @@ class Dataset:
         if outside := [s.path for s in manifest.files if s.path.startswith("/") or ".." in s.path.split("/")]:
             raise GiftError(f"{self.location}/manifest.json lists {outside[0]}, which is outside the dataset.")
         return manifest
-
-
-def _require_known(what: str, name: str | None, known: Sequence[str]) -> None:
-    if name is not None and name not in known:
-        raise UsageError(f"There is no {what} {name!r}; the {what}s are {', '.join(known)}.")
 
 
 def _parquet(file: BinaryIO) -> pq.ParquetFile:

@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+from typing import Any
 
 import click
 
@@ -35,18 +36,44 @@ def review(folder: str, port: int) -> None:
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.option(
-    "--format", "name", required=True, help="llava, llama-factory, ms-swift, trl, webdataset, jsonl, csv or croissant."
+    "--format",
+    "name",
+    required=True,
+    help="llama-factory, ms-swift, trl, trl-dpo, llava, webdataset, jsonl, csv or croissant.",
 )
 @click.option("--to", "target", required=True, metavar="DIR", help="A new or empty folder.")
 @click.option("--media/--no-media", default=True, help="Without media, records name their source and times only.")
-@click.option("--kind", "kinds", multiple=True, type=click.Choice(["traits", "joint", "sampler", "reactions"]))
+@click.option(
+    "--inputs",
+    metavar="NAMES",
+    help="What the model takes in, such as video,image,audio. For a trainer, the default is video,image.",
+)
+@click.option(
+    "--response",
+    type=click.Choice(["steps", "answer", "reasoning"]),
+    help="The answer and its steps (the default), the answer alone, or the steps in <think> and then the answer.",
+)
+@click.option("--kind", multiple=True, type=click.Choice(["traits", "joint", "sampler", "reactions"]))
+@click.option("--task", multiple=True, help="Such as listener. Like the next five, it may be repeated.")
+@click.option("--split", multiple=True, help="train, validation or test.")
+@click.option("--modality", multiple=True, help="An input, such as audio; or a kind of evidence, such as face.")
+@click.option("--verdict", multiple=True, help="supported, where every step is; or unverified.")
+@click.option("--writer", multiple=True, help="composer, or a model's name.")
+@click.option("--review", multiple=True, help="accepted, edited or unreviewed.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), help="Of the least sure evidence that a record cites.")
+@click.option("--limit", type=click.IntRange(0), help="A fixed random draw of this many records.")
 @json_option
-def export(folder: str, name: str, target: str, media: bool, kinds: tuple[str, ...], as_json: bool) -> None:
-    """Write the records in another trainer's format."""
-    from gift import exports
+def export(
+    folder: str, name: str, target: str, media: bool, inputs: str | None, response: Any, as_json: bool, **filters: Any
+) -> None:
+    """Write the records in another trainer's format, with its configuration."""
+    from gift.exports.writing import Request, write_export
 
-    count = exports.export(folder, name, target, media=media, kinds=kinds)
-    echo_json({"records": count, "to": target}) if as_json else click.echo(f"Wrote {count} records to {target}")
+    done = write_export(folder, target, Request(name, media, inputs, response, filters))
+    if as_json:
+        echo_json(done)
+    else:
+        click.echo("\n".join([f"Wrote {done.records} records to {target}", *done.lines()]))
 
 
 @click.command()

@@ -1,39 +1,24 @@
-"""Conversations, as each trainer's loader reads them."""
+"""Conversations with media tags, as LLaVA, LLaMA-Factory and ms-swift read them."""
 
 import json
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from gift.exports.json_lines import Row, write_in_turns
 from gift.exports.samples import Sample, Samples
 
-_TAGS = re.compile(r"<(image|video|audio|bbox|ref-object)>")
 _COLUMNS = {"video": "videos", "image": "images", "audio": "audios"}
 
 
-def write_lines(path: Path, rows: Iterable[object]) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-
-
-def _plain(text: str) -> str:
-    """Trainers count these tags to place media, so one in users' text must not look like one."""
-    return _TAGS.sub(r"< \1 >", text)
-
-
 def llava(samples: Samples, folder: Path) -> None:
-    """LLaVA marks video with `<image>` too. It takes no sound, so records of sound alone are left out."""
+    """LLaVA marks video with `<image>` too."""
     for split in samples.splits:
         with (folder / f"{split}.json").open("w", encoding="utf-8") as file:
             separator = "\n"
             file.write("[")
             for sample in samples.of(split):
-                if sample.medium == "audio":
-                    samples.count -= 1
-                    continue
                 media = {sample.medium: samples.file(sample)} if sample.medium else {}
-                turns = [("human", "<image>\n" * len(media) + _plain(sample.prompt)), ("gpt", _plain(sample.reply))]
+                turns = [("human", "<image>\n" * len(media) + sample.prompt), ("gpt", sample.reply)]
                 row = {
                     "id": sample.record.id,
                     **media,
@@ -42,22 +27,6 @@ def llava(samples: Samples, folder: Path) -> None:
                 file.write(separator + json.dumps(row, ensure_ascii=False))
                 separator = ",\n"
             file.write("\n]\n")
-
-
-def _tagged(samples: Samples, folder: Path, locate: Callable[[str], str]) -> None:
-    def row(sample: Sample) -> dict[str, Any]:
-        file = samples.file(sample)
-        turns = [
-            ("user", f"<{sample.medium}>" * bool(file) + _plain(sample.prompt)),
-            ("assistant", _plain(sample.reply)),
-        ]
-        media = {
-            column: [locate(file)] if file and medium == sample.medium else [] for medium, column in _COLUMNS.items()
-        }
-        return {"messages": [{"role": role, "content": text} for role, text in turns], **media}
-
-    for split in samples.splits:
-        write_lines(folder / f"{split}.jsonl", map(row, samples.of(split)))
 
 
 def llama_factory(samples: Samples, folder: Path) -> None:
@@ -76,19 +45,22 @@ def ms_swift(samples: Samples, folder: Path) -> None:
     _tagged(samples, folder, lambda file: str(samples.home / file))
 
 
-def trl(samples: Samples, folder: Path) -> None:
-    """Typed content parts, as transformers' chat templates take them."""
+def _tagged(samples: Samples, folder: Path, locate: Callable[[str], str]) -> None:
+    """Sound has a file of its own beside its video: both trainers ignore a video's unless every row has both."""
 
-    def row(sample: Sample) -> dict[str, Any]:
-        file = samples.file(sample)
-        parts = [{"type": sample.medium, "path": str(samples.home / file)}] if file else []
-        turns = [("user", parts, sample.prompt), ("assistant", [], sample.reply)]
+    def row(sample: Sample) -> Row:
+        tags = "".join(f"<{medium}>" for medium in sample.media)
+        turns = [("user", tags + sample.prompt), ("assistant", sample.reply)]
+        files = {_COLUMNS[medium]: [locate(samples.file(sample, medium))] for medium in sample.media}
         return {
-            "messages": [
-                {"role": role, "content": [*media, {"type": "text", "text": _plain(text)}]}
-                for role, media, text in turns
-            ]
+            "id": sample.record.id,
+            "messages": [{"role": role, "content": text} for role, text in turns],
+            **{column: files.get(column, []) for column in _COLUMNS.values()},
         }
 
     for split in samples.splits:
-        write_lines(folder / f"{split}.jsonl", map(row, samples.of(split)))
+        write_in_turns(folder / f"{split}.jsonl", map(row, samples.of(split)), _media_columns)
+
+
+def _media_columns(row: Row) -> tuple[str, ...]:
+    return tuple(column for column in _COLUMNS.values() if row[column])

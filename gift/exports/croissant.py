@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from gift.exports.chat_formats import write_lines
+from gift.exports.json_lines import write_lines
 from gift.exports.samples import Samples
 from gift.exports.tables import FLAT_COLUMNS, flat_row
 from gift.runtime.hashing import checksum

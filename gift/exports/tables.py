@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from gift.exports.chat_formats import write_lines
+from gift.exports.json_lines import write_lines
 from gift.exports.samples import SUFFIXES, Sample, Samples
 
 _TAR_BYTES = 500 << 20
@@ -26,14 +26,19 @@ FLAT_COLUMNS = {
     "end": float,
 }
 FLAT_COLUMNS |= dict.fromkeys(
-    ("instruction", "response", "options", "answer", "label", "labelled_by", "review", "media"), str
+    ("instruction", "response", "options", "answer", "label", "labelled_by", "review", "media", "prompt", "reply"), str
 )
 
 
 def _whole(sample: Sample) -> dict[str, Any]:
-    """The source is named by its file name and its content's hash; the folder that it lay in stays private."""
+    """The source is named by its file name and its content's hash; the folder that it lay in stays private.
+
+    `prompt` and `reply` are what to train on. The stored fields keep their text, and the source's times.
+    """
     record, clip = sample.record, sample.clip
     return msgspec.to_builtins(record) | {
+        "prompt": sample.prompt,
+        "reply": sample.reply,
         "source": clip["source_uri"].rpartition("/")[2],
         **{name: clip[name] for name in ("source_id", "start", "end", "frame_times", "people")},
         "evidence": [item for item in clip["evidence"] if item["id"] in record.evidence_ids],
@@ -49,7 +54,8 @@ def flat_row(sample: Sample, samples: Samples) -> dict[str, Any]:
 
 def jsonl(samples: Samples, folder: Path) -> None:
     for split in samples.splits:
-        write_lines(folder / f"{split}.jsonl", (_whole(s) | {"media": samples.file(s)} for s in samples.of(split)))
+        rows = (_whole(sample) | {"media": samples.file(sample) or None} for sample in samples.of(split))
+        write_lines(folder / f"{split}.jsonl", rows)
 
 
 def spreadsheet_cell(value: object) -> object:
@@ -72,9 +78,7 @@ def webdataset(samples: Samples, folder: Path) -> None:
         for number, first in enumerate(remaining):
             with tarfile.open(folder / f"{split}-{number:06d}.tar", "w") as archive:
                 for sample in itertools.chain([first], remaining):
-                    members = {
-                        "json": json.dumps(_whole(sample) | {"prompt": sample.prompt}, ensure_ascii=False).encode()
-                    }
+                    members = {"json": json.dumps(_whole(sample), ensure_ascii=False).encode()}
                     if sample.medium:
                         members[SUFFIXES[sample.medium]] = samples.media(sample.record.clip_id, sample.medium)
                     for suffix, data in members.items():

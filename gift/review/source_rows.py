@@ -38,8 +38,7 @@ class SourceRows:
         )
 
     def _read_evidence(self, clip_id: str) -> dict[str, Evidence]:
-        items = msgspec.convert(self._dataset.clip_row(clip_id, ["evidence"])["evidence"], list[Evidence])
-        return {item.id: item for item in items}
+        return {item.id: item for item in self._dataset.evidence(clip_id)}
 
 
 def read_sources(dataset: Dataset, source_ids: Collection[str]) -> dict[str, SourceRows]:

@@ -11,7 +11,7 @@ import pytest
 
 from gift import Dataset, Evidence, Perceiver, build, export
 from gift.demo import demo_corpus
-from gift.exports import FORMATS
+from gift.exports.formats import FORMATS
 from gift.integrity import find_faults
 from gift.pipelines.plan import work_store
 from gift.runtime import storage

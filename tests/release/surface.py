@@ -52,10 +52,16 @@ def _signature(function):
         {
             "name": parameter.name,
             "positional": parameter.kind != parameter.KEYWORD_ONLY,
-            "default": None if parameter.default is parameter.empty else repr(parameter.default),
+            "default": _default(parameter),
         }
         for parameter in inspect.signature(function).parameters.values()
     ]
+
+
+def _default(parameter):
+    if parameter.kind == parameter.VAR_KEYWORD:
+        return "{}"
+    return None if parameter.default is parameter.empty else repr(parameter.default)
 
 
 def fields(value):

@@ -1,0 +1,1 @@
+"""Exports, proved by the trainers that they are for."""
