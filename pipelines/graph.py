@@ -10,8 +10,10 @@ import apache_beam as beam
 from gift.pipelines.plan import Plan, work_store
 from gift.pipelines.runners.worker_secrets import RequireKey
 from gift.pipelines.settings import Settings
+from gift.schemas.corrections import Correction
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Failure
+from gift.transforms.corrections.stage import Correct
 from gift.transforms.decisions.stage import PlaceDecisions, withdrawn_in
 from gift.transforms.decode import stage as decode
 from gift.transforms.elements import ClipRef, Source
@@ -42,6 +44,7 @@ class Wiring:
     decisions: Mapping[str, Sequence[Decision]] = field(default_factory=dict)
     forgotten: frozenset[str] = frozenset()
     gpu: str | None = None
+    corrections: Mapping[str, Sequence[Correction]] = field(default_factory=dict)
 
 
 def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], until: str, wiring: Wiring) -> None:
@@ -51,8 +54,7 @@ def wire(pipeline: beam.Pipeline, plan: Plan, stages: Sequence[CachedStage], unt
     if models := _endpoint_models(settings, {cached.stage.name for cached in stages}):
         sources |= RequireKey(settings.endpoint.key_variable)
         sources |= "check endpoint" >> beam.ParDo(_CheckEndpoint(settings.endpoint, models, store))
-    reviewed = Questions(settings.questions, wiring.decisions)
-    stages = [CachedStage(reviewed, store) if cached.stage.name == reviewed.name else cached for cached in stages]
+    stages = _with_review(stages, settings, wiring)
     chains = chains_of(stages, wiring.shuffler)
     beside_decoding = chains[0] if chains and wiring.shuffler.is_local else []
     if until != "ingest":
@@ -87,6 +89,14 @@ def wire_shards(refs: beam.PCollection, settings: Settings, wiring: Wiring) -> N
         | "add up" >> beam.CombineGlobally(add_outcomes)
         | beam.Map(_keep_outcome, store, wiring.run)
     )
+
+
+def _with_review(stages: Sequence[CachedStage], settings: Settings, wiring: Wiring) -> list[CachedStage]:
+    """Questions are asked of the corrected scene, and those that people approved are asked again."""
+    reviewed: list[Stage] = [Correct(wiring.corrections)] if wiring.corrections else []
+    reviewed.append(Questions(settings.questions, wiring.decisions))
+    instead = [CachedStage(stage, work_store(wiring.out)) for stage in reviewed]
+    return [own for cached in stages for own in (instead if cached.stage.name == Questions.name else [cached])]
 
 
 def _endpoint_models(settings: Settings, stage_names: set[str]) -> list[str]:

@@ -93,20 +93,27 @@ class Dataset:
             stored = _parquet(file).read_row_group(group, columns, use_threads=False).slice(row, 1)
         return migrate_rows(stored, "clips", columns).to_pylist()[0]
 
+    def clip_ids(self, source_id: str) -> list[str]:
+        """In time order."""
+        return sorted(clip_id for clip_id in self._clip_places if clip_id.startswith(f"{source_id}-"))
+
     def failures(self) -> Iterator[Failure]:
         with self.open("failures.jsonl") as file:
             lines = file.read().splitlines()
         return (msgspec.json.decode(line, type=Failure) for line in lines if line.strip())
 
     def rows(self, shards: Sequence[Shard], columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
-        """One row group is in memory at a time."""
+        return (row for group in self.row_groups(shards, columns) for row in group.to_pylist())
+
+    def row_groups(self, shards: Sequence[Shard], columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """One is in memory at a time."""
         for shard in shards:
             with self.open(shard.path) as file:
                 try:
                     parquet = _parquet(file)
                     for group in range(parquet.num_row_groups):
                         stored = parquet.read_row_group(group, columns, use_threads=False)
-                        yield from migrate_rows(stored, shard.table, columns).to_pylist()
+                        yield migrate_rows(stored, shard.table, columns)
                 except (pa.ArrowInvalid, OSError) as error:
                     raise GiftError(f"{self.location}/{shard.path} is damaged: {error}") from error
 

@@ -1,5 +1,6 @@
-"""People's decisions on records: an append-only log beside the dataset, in which a record's last line counts."""
+"""People's decisions on records: an append-only log, in which each reviewer's last line on a record counts."""
 
+from collections.abc import Iterable
 from typing import Literal, TypeVar
 
 import msgspec
@@ -13,6 +14,7 @@ REVIEW_FILE = "reviews.jsonl"
 SUBJECT_FILE = "review-subjects.jsonl"
 FORGOTTEN_FILE = "forgotten.txt"
 Verdict = Literal["accepted", "rejected", "edited", "cleared"]
+_PRECEDENCE = ("accepted", "edited", "rejected")
 
 
 class Cited(Timed, frozen=True, kw_only=True, omit_defaults=True):
@@ -45,10 +47,14 @@ class Subject(Timed, frozen=True, kw_only=True, omit_defaults=True):
     twin_options: list[str] | None = None
     lookalikes: list["Subject"] = []
     answer_box: list[float] = []
+    corrections: list[str] = []
 
 
 class Decision(Struct, frozen=True, kw_only=True):
-    """`cleared` takes a decision back. `sampled` marks one made on a random draw, which alone can estimate a share."""
+    """`cleared` takes a decision back. `sampled` marks one made on the random sample.
+
+    A rejection keeps the text of an edit before it, so that accepting again brings that back.
+    """
 
     format_version: int = FORMAT_VERSION
     record_id: str
@@ -59,6 +65,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     sampled: bool = False
     time: str
     subject: Subject | None = None
+    by: str | None = None  # Format 1 named nobody.
 
 
 class SavedSubject(Struct, frozen=True):
@@ -82,14 +89,15 @@ def parse_lines(data: bytes, kind: type[T], file_name: str) -> list[T]:
     return entries
 
 
-def parse_log(data: bytes) -> list[Decision]:
-    return parse_lines(data, Decision, REVIEW_FILE)
-
-
-def standing(log: list[Decision]) -> dict[str, Decision]:
-    """By record id, the oldest first."""
-    latest: dict[str, Decision] = {}
+def judgements(log: Iterable[Decision]) -> list[Decision]:
+    """Each reviewer's decision on each record, the oldest first."""
+    latest: dict[tuple[str, str | None], Decision] = {}
     for decision in log:
-        latest.pop(decision.record_id, None)
-        latest[decision.record_id] = decision
-    return {record_id: decision for record_id, decision in latest.items() if decision.verdict != "cleared"}
+        latest.pop((decision.record_id, decision.by), None)
+        latest[decision.record_id, decision.by] = decision
+    return [decision for decision in latest.values() if decision.verdict != "cleared"]
+
+
+def precedence(decision: Decision) -> tuple[int, str]:
+    """Of the decisions on one record, whoever made them, the greatest holds."""
+    return _PRECEDENCE.index(decision.verdict), decision.time

@@ -16,10 +16,11 @@ Split = Literal["train", "validation", "test"]
 Media = Literal["video", "audio", "image"]
 Modality = Literal["face", "voice", "words", "sound", "scene"]
 ModelInput = Literal["video", "image", "audio", "text"]
-LabelledBy = Literal["model", "corpus"]
+LabelledBy = Literal["model", "corpus", "reviewer"]
 Author = Literal["rules", "model", "people"]
 TurnRole = Literal["turn", "interruption", "backchannel"]
 Verdict = Literal["supported", "contradicted", "unverified"]
+Action = Literal["merge", "split", "not a person", "reword", "speaker", "words", "relabel", "retime", "remove"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MODALITIES: tuple[Modality, ...] = get_args(Modality)
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -37,6 +38,7 @@ Seconds = Annotated[float, rule("Seconds from the start of the source.", minimum
 Fraction = Annotated[float, rule(minimum=0, maximum=1)]
 Index = Annotated[int, rule(minimum=0)]
 Box = Annotated[list[Fraction], rule("Left, top, right and bottom, as fractions of the frame.", maxItems=4)]
+CorrectionIds = Annotated[list[Text] | None, rule("The corrections, made by people, that changed it.")]
 
 
 class Timed(Struct, frozen=True):
@@ -89,6 +91,7 @@ class Evidence(Timed, frozen=True, kw_only=True):
     labelled_by: LabelledBy = "model"
     licence: Text | None = None
     toward: Annotated[Text | None, rule("The other person, where it is between two.")] = None
+    corrections: CorrectionIds = None
 
 
 class Track(Struct, frozen=True):
@@ -99,6 +102,7 @@ class Track(Struct, frozen=True):
     boxes: list[Box]
     expression_times: list[Seconds]
     expressions: list[list[Share]]
+    link_confidence: Annotated[Fraction | None, rule("Ranks how surely it is that person's; not calibrated.")] = None
 
 
 class Person(Struct, frozen=True):
@@ -109,6 +113,7 @@ class Person(Struct, frozen=True):
     voice_reference: Annotated[Text | None, rule("Picks them out by ear. Null if they say nothing here.")] = None
     in_view: Annotated[bool, rule("Whether this clip shows their face.")] = False
     sight_reference: Annotated[Text | None, rule("Picks them out in the picture alone. Null if not in view.")] = None
+    corrections: CorrectionIds = None
 
 
 class Turn(Timed, frozen=True, kw_only=True):
@@ -124,6 +129,15 @@ class Turn(Timed, frozen=True, kw_only=True):
     gives_way_to: Annotated[Text | None, rule("The turn that spoke over this one, and went on when it stopped.")] = None
     replies_to: Annotated[Text | None, rule("The other voice's turn that this one follows closely.")] = None
     addresses: Annotated[Text | None, rule("The person whom the speaker faces for most of it.")] = None
+    confidence: Annotated[Fraction | None, rule("That this is the voice that it was given to.")] = None
+    corrections: CorrectionIds = None
+
+
+class AppliedCorrection(Struct, frozen=True):
+    """corrections.jsonl says who made it, and what it is."""
+
+    id: Text
+    action: Action
 
 
 class Clip(Timed, frozen=True, kw_only=True):
@@ -145,6 +159,7 @@ class Clip(Timed, frozen=True, kw_only=True):
     turns: Annotated[list[Turn] | None, rule("The dialogue. Null where people were not linked.")] = None
     shots: Annotated[list[Span] | None, rule("The stretches between cuts. Null in a format 1 clip.")] = None
     is_cut: Annotated[bool | None, rule("False for a span that only an annotation names. Null in format 1.")] = None
+    corrections: Annotated[list[AppliedCorrection] | None, rule("What people corrected in its scene.")] = None
 
 
 class Relevance(Struct, frozen=True):
@@ -205,6 +220,8 @@ class Review(Struct, frozen=True):
     original_answer: str | None = None
     original_label: str | None = None
     original_steps: list[Step] | None = None
+    original_options: list[str] | None = None
+    original_answer_index: int | None = None
 
 
 class Provenance(Struct, frozen=True):
@@ -217,6 +234,7 @@ class Provenance(Struct, frozen=True):
     licence: Text | None = None
     asked_by: Annotated[Author | None, rule("Whose question it is. Null in format 1.")] = None
     answered_by: Annotated[Author | None, rule("Whose short answer it is. Null in format 1.")] = None
+    corrections: Annotated[list[Text] | None, rule("People's corrections to the evidence that it cites.")] = None
 
 
 class Record(Struct, frozen=True, kw_only=True):

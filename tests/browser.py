@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 
 from selenium import webdriver
 from selenium.common import StaleElementReferenceException
@@ -15,12 +16,12 @@ from gift.runtime.conda import conda_programs
 # conda-forge's Firefox does not name the libraries that it needs. It plays H.264 and AAC through ffmpeg's.
 _FIREFOX = ("firefox", "geckodriver", "gtk3", "alsa-lib", "ffmpeg=7.1")
 _PREFERENCES = {"media.autoplay.default": 0, "network.dns.disabled": True}  # It may play, and may not call home.
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS, _LOOK_SECONDS = 60, 0.45
 
 
 @contextlib.contextmanager
 def serving(folder):
-    with ReviewServer(str(folder), 0) as server:
+    with ReviewServer(str(folder), 0, "Ada") as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server
@@ -41,8 +42,7 @@ def browsing(url):
     with webdriver.Firefox(options, webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)) as driver:
         page = Page(driver)
         page.resize(1360, 820)
-        driver.get(url)
-        page.find("#evidence button")
+        page.open(url)
         yield page
 
 
@@ -56,6 +56,15 @@ class Page:
         wait = WebDriverWait(self.driver, _PATIENCE_SECONDS, 0.1, [StaleElementReferenceException])
         return wait.until(lambda _: condition(), what)
 
+    def open(self, url):
+        self.driver.get(url)
+        self.look()
+
+    def look(self):
+        """For as long as the page wants a record seen before it is decided."""
+        self.wait_for(lambda: self.evaluate("document.body.ariaBusy") == "false")
+        time.sleep(_LOOK_SECONDS)
+
     def all(self, selector, text=""):
         found = self.driver.find_elements(By.CSS_SELECTOR, selector)
         return [element for element in found if element.is_displayed() and text in element.text]
@@ -68,7 +77,7 @@ class Page:
         Select(self.find(selector)).select_by_visible_text(text)
 
     def press(self, keys):
-        self.driver.switch_to.active_element.send_keys(keys)
+        webdriver.ActionChains(self.driver, duration=0).send_keys(keys).perform()
 
     def evaluate(self, expression):
         return self.driver.execute_script(f"return {expression}")

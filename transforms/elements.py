@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gift.schemas.types import (
+    AppliedCorrection,
     Claim,
     Evidence,
     Kind,
@@ -206,12 +207,17 @@ class Embedded(Struct, frozen=True):
 
 
 class Perceived(Struct, frozen=True):
-    """A perceiver's evidence. Once all is merged, it has the clip's scene too."""
+    """A perceiver's evidence. Once all is merged, it has the clip's scene too, with people's corrections."""
 
     evidence: list[Evidence]
     tracks: list[Track] = []
     people: list[Person] = []
     turns: list[Turn] = []
+    corrected_words: list[Word] = []
+    corrections: list[AppliedCorrection] = []
+
+    def words(self, heard: Transcript) -> list[Word]:
+        return self.corrected_words if self.corrections else heard.words
 
 
 class Portrait(Struct, frozen=True):
@@ -271,6 +277,7 @@ class Scene(Struct, frozen=True):
     person_of_track: dict[str, str]
     faces_in_view: list[Span]
     crowds: list[Span]
+    link_confidences: dict[str, float] = {}  # By track.
 
 
 class Ground(Struct, frozen=True):

@@ -7,8 +7,9 @@ from gift.building.lease import leased
 from gift.building.ownership import check_output
 from gift.building.previous import save_subjects
 from gift.building.rewriting import Row, publish_change, staged_change
-from gift.building.summary import Summary
+from gift.building.summary import Summary, with_review_counts
 from gift.pipelines.plan import work_store
+from gift.review.corrected import CorrectedDataset
 from gift.review.standing import Standing
 from gift.schemas.dataset import Dataset
 from gift.schemas.types import Record
@@ -31,13 +32,13 @@ def apply_reviews(out: str, why_no_build: str, on_published: Callable[[], object
             publish_change(dataset, out, manifest, {})
             on_published()
     dataset = Dataset(out)
-    return Summary(
+    summary = Summary(
         out,
         "shard",
         time.monotonic() - began,
         stages={},
         failures=sum(1 for _ in dataset.failures()),
         counts=dataset.manifest.counts,
-        decisions=standing.counts(),
         notices=[f"Only the review decisions were applied, since {why_no_build}."],
     )
+    return with_review_counts(summary, standing, CorrectedDataset(dataset))

@@ -14,6 +14,7 @@ from gift.pipelines.plan import work_store
 from gift.review.log import read_if_present
 from gift.runtime import storage
 from gift.runtime.errors import GiftError
+from gift.schemas.corrections import CORRECTION_FILE
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import choice_form_id, source_of
 from gift.schemas.reasons import Reason
@@ -41,7 +42,7 @@ def forget_source(out: str, name: str, on_published: Callable[[], object]) -> st
         if notices := read_if_present(storage.join(out, NOTICES_FILE)).splitlines(keepends=True):
             openings = tuple(b'{"source_uri":%b' % msgspec.json.encode(uri) for uri in uris)
             files[NOTICES_FILE] = b"".join(line for line in notices if not line.startswith(openings))
-        for log in (REVIEW_FILE, SUBJECT_FILE):
+        for log in (REVIEW_FILE, SUBJECT_FILE, CORRECTION_FILE):
             lines = read_if_present(storage.join(out, log)).splitlines(keepends=True)
             if any(source_id.encode() in line for line in lines):
                 files[log] = b"".join(line for line in lines if source_id.encode() not in line)

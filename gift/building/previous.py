@@ -8,7 +8,7 @@ from gift.runtime import storage
 from gift.runtime.errors import GiftError
 from gift.schemas.dataset import Dataset, NewerFormat
 from gift.schemas.reasons import Reason
-from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, SUBJECT_FILE, SavedSubject, standing
+from gift.schemas.reviews import FORGOTTEN_FILE, REVIEW_FILE, SUBJECT_FILE, SavedSubject, judgements
 
 
 def previous_dataset(out: str) -> Dataset | None:
@@ -29,7 +29,7 @@ def forgotten_sources(out: str) -> frozenset[str]:
 
 def save_subjects(dataset: Dataset, out: str) -> None:
     """Format 1's decisions name a record by id alone. What they were about is saved while the record is still there."""
-    bare = [decision for decision in standing(read_log(out)).values() if decision.subject is None]
+    bare = [decision for decision in judgements(read_log(out)) if decision.subject is None]
     try:
         sources = read_sources(dataset, {decision.source_id for decision in bare})
         found = [

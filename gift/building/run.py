@@ -15,17 +15,19 @@ from gift.building.card_file import CARD_FILE, updated_card
 from gift.building.lease import leased
 from gift.building.ownership import check_folders, check_output
 from gift.building.previous import forgotten_sources, lost_log_notices, previous_dataset, save_subjects
-from gift.building.summary import Summary, remember
+from gift.building.summary import Summary, remember, with_review_counts
 from gift.pipelines.clip_stages import bind, stages_until
 from gift.pipelines.graph import Wiring, wire
 from gift.pipelines.latest_people import clear_latest_run, with_noted_people
 from gift.pipelines.plan import Plan, save_plan, work_store
 from gift.pipelines.runners import Counters, Runner, check_launch, open_runner, run_pipeline
-from gift.review.log import read_log, standing_by_source
+from gift.review.corrected import CorrectedDataset
+from gift.review.log import read_corrections, read_log, standing_by_source
 from gift.review.standing import Standing
 from gift.runtime import ffmpeg, resources, storage
 from gift.runtime.devices import cpu_notice
 from gift.runtime.errors import DamagedEntry, GiftError
+from gift.schemas.corrections import standing_corrections
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import dataset_checksum
 from gift.schemas.types import FORMAT_VERSION, Failure, Manifest
@@ -106,8 +108,8 @@ def run_plan(
             notices += lost_log_notices(previous, out) if previous else []
             published = Dataset(out)
             notices += _small_validation_split(published)
-            decisions = Standing(published).counts()
-            summary = replace(summary, counts=result.outcome.tally, decisions=decisions, notices=notices)
+            summary = replace(summary, counts=result.outcome.tally, notices=notices)
+            summary = with_review_counts(summary, Standing(published), CorrectedDataset(published))
     return replace(summary, seconds=time.monotonic() - began)
 
 
@@ -126,7 +128,8 @@ def _run_graph(
 ) -> _Result:
     store, run = work_store(out), f"runs/{uuid.uuid4().hex}"
     decisions = standing_by_source(read_log(out))
-    wiring = Wiring(out, run, engine.shuffler, decisions, forgotten_sources(out), engine.gpu)
+    corrections = standing_corrections(read_corrections(out))
+    wiring = Wiring(out, run, engine.shuffler, decisions, forgotten_sources(out), engine.gpu, corrections)
     if until != "shard":
         stages = with_noted_people(stages, plan, run, store)
     if show_progress and not engine.is_local:

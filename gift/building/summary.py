@@ -1,10 +1,13 @@
 """What a run did."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gift.review.corrected import CorrectedDataset
+from gift.review.standing import Standing
 from gift.transforms.engine.store import Store
 from gift.transforms.shard.tally import Tally
 
@@ -18,6 +21,8 @@ class Summary(Struct, frozen=True):
     `applied`, those of them that `followed` their record to a new id, and those `unplaced`, which have no record.
     `batch` counts the reply lines that the file route read, and the requests still `waiting`.
     `noticed` counts what notices.jsonl says was `ignored`, `guessed` or `dropped`.
+    `corrections` counts people's: those `applied`, `waiting` for a build, and `unplaced`, which find nothing to change.
+    `changed` counts the approved records that have changed since, and are up for review again.
     """
 
     out: str
@@ -31,6 +36,13 @@ class Summary(Struct, frozen=True):
     notices: list[str] = []
     batch: dict[str, int] = {}
     noticed: dict[str, int] = {}
+    corrections: dict[str, int] = {}
+    changed: int = 0
+
+
+def with_review_counts(summary: Summary, standing: Standing, corrected: CorrectedDataset) -> Summary:
+    corrections = dict(Counter(corrected.states().values()))
+    return replace(summary, decisions=standing.counts(), corrections=corrections, changed=len(standing.changed))
 
 
 def remember(summary: Summary, store: Store) -> None:

@@ -23,14 +23,15 @@ def report(folder: str, as_json: bool) -> None:
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free one.")
-def review(folder: str, port: int) -> None:
-    """Watch, accept, reject and edit records in a local page."""
+@click.option("--reviewer", metavar="NAME", help="Who decides, unless the page names someone. Default: your login.")
+def review(folder: str, port: int, reviewer: str | None) -> None:
+    """Correct scenes, and accept, reject and edit records, in a local page."""
     from gift.review.server import ReviewServer
 
-    with ReviewServer(folder, port) as server, contextlib.suppress(KeyboardInterrupt):
+    with ReviewServer(folder, port, reviewer) as server, contextlib.suppress(KeyboardInterrupt):
         click.echo(f"Open {server.url} in a browser. Ctrl+C stops; every decision is already saved.")
         server.serve_forever()
-    click.echo(f"\nNext, to put the decisions into the shards: gift shard --out {shlex.quote(folder)}")
+    click.echo(f"\nNext, to put decisions and corrections into the shards: gift shard --out {shlex.quote(folder)}")
 
 
 @click.command()

@@ -29,6 +29,8 @@ def echo_summary(summary: "Summary") -> None:
         "records": _breakdown(counts.get("records", {})) if counts else "",
         "rejected": _breakdown(counts.get("rejected", {})) if counts else "",
         "reviews": _decisions(summary.decisions),
+        "changed": f"{summary.changed} approved records have changed, and are up for review" if summary.changed else "",
+        "corrected": _breakdown(summary.corrections) if summary.corrections else "",
         "failures": f"{summary.failures}, in {summary.out}/failures.jsonl" if summary.failures else "0",
         "notices": f"{_breakdown(summary.noticed)}, in {summary.out}/notices.jsonl" if summary.noticed else "",
         "missing media": str(stages.get("import", {}).get("missing_media") or ""),

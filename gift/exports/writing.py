@@ -51,7 +51,8 @@ def write_export(dataset: str | os.PathLike[str], to: str | os.PathLike[str], re
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UsageError(f"{target} is not empty. Choose a new folder, or remove it first.")
     selection = select(opened, request.filters, inputs, twins_only=chosen.is_of_pairs)
-    done = Exported(len(selection.ids), os.fspath(to), selection.left_out)
+    waiting = {"need a build, as a correction touches them": len(opened.outdated)} if opened.outdated else {}
+    done = Exported(len(selection.ids), os.fspath(to), waiting | selection.left_out)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".gift-export-", dir=target.parent) as scratch:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gift.model.settings import PRESETS
+from gift.review.corrected import CorrectedDataset
 from gift.review.standing import Standing
 from gift.runtime.errors import UsageError
 from gift.schemas.dataset import Dataset
@@ -44,9 +45,9 @@ def train(
 
 
 def _warn_of_pending_decisions(dataset: Dataset) -> None:
-    if pending := Standing(dataset).pending:
+    if pending := {*Standing(dataset).pending, *CorrectedDataset(dataset).outdated_records()}:
         print(
-            f"Warning: review decisions on {len(pending)} records are not in the shards yet, so they are not used. "
+            f"Warning: decisions or corrections on {len(pending)} records are not in the shards yet, so are not used. "
             f"To apply them: gift shard --out {shlex.quote(dataset.location)}",
             file=sys.stderr,
         )

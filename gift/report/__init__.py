@@ -1,4 +1,4 @@
-"""The report: one static page that needs no network. Its cost does not grow with the dataset."""
+"""The report: one static page that needs no network. Its size is bounded, whatever the dataset's."""
 
 import base64
 import io
@@ -18,13 +18,26 @@ from gift.building.card_file import CARD_FILE, updated_card
 from gift.building.ownership import check_output
 from gift.building.summary import Summary
 from gift.pipelines.plan import work_store
-from gift.review.standing import Standing
+from gift.report.dropped import Dropped, dropped_records
+from gift.report.reviewed import reviewed
+from gift.report.sources import SourceRow, source_rows
+from gift.review.log import read_if_present
 from gift.runtime import storage
 from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.types import KINDS, Record
+from gift.schemas.reviews import parse_lines
+from gift.schemas.types import KINDS, SPLITS, Record
+from gift.transforms.engine.notices import NOTICES_FILE, Notice
 
-_AUDITED, _FAILURES_SHOWN, _SAMPLES_A_KIND = 20_000, 100, 4
+_AUDITED, _SAMPLES_A_KIND = 20_000, 4
+_SOURCES_SHOWN, _LINES_SHOWN = 5_000, 200
+# What a stage takes and gives, where that is not clips.
+_UNITS = {
+    "ingest": ("files", "sources"),
+    "import": ("rows", "rows"),
+    "decode": ("sources", "clips"),
+    "shard": ("batches", ""),
+}
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
 
 
@@ -34,6 +47,8 @@ class _SlowParts(msgspec.Struct):
     checksum: str
     audit: Audit
     samples: list[str]
+    sources: list[SourceRow]
+    dropped: list[Dropped]
 
 
 def write_report(folder: str | os.PathLike[str]) -> str:
@@ -44,18 +59,22 @@ def write_report(folder: str | os.PathLike[str]) -> str:
     slow = store.find("report", _SlowParts)
     if slow is None or slow.checksum != dataset.manifest.checksum:
         samples = [record_html(dataset, record) for record in _samples(dataset)]
-        slow = _SlowParts(dataset.manifest.checksum, audit_items(dataset_items(dataset, _AUDITED))[0], samples)
+        audit = audit_items(dataset_items(dataset, _AUDITED))[0]
+        slow = _SlowParts(dataset.manifest.checksum, audit, samples, source_rows(dataset), dropped_records(dataset))
         store.put("report", slow)
-    failures = dataset.failures()
+    notices = read_if_present(uri := storage.join(out, NOTICES_FILE))
     page = _TEMPLATES.get_template("report.html").render(
         dataset=dataset,
         counts=dataset.manifest.counts,
         stages=_stage_rows(store.find("summary", Summary)),
-        audit=slow.audit,
-        samples=slow.samples,
-        unplaced=Standing(dataset).unplaced,
-        failures=list(itertools.islice(failures, _FAILURES_SHOWN)),
-        more_failures=sum(1 for _ in failures),
+        review=reviewed(dataset),
+        failures=list(dataset.failures()),
+        notices=parse_lines(notices, Notice, uri),
+        most_sources=_SOURCES_SHOWN,
+        most_lines=_LINES_SHOWN,
+        kinds=KINDS,
+        splits=SPLITS,
+        **msgspec.structs.asdict(slow),
     )
     card = updated_card(out, dataset.manifest, dataset.manifest, slow.audit.blind_rows())
     storage.write(storage.join(out, CARD_FILE), card.encode())
@@ -85,13 +104,16 @@ def _stage_rows(summary: Summary | None) -> list[dict[str, Any]]:
     rows = []
     for name, counted in summary.stages.items() if summary else ():
         taken = counted.get("computed", 0) + counted.get("cached", 0)
+        given = counted.get("files") or counted.get("annotations") or taken + counted.get("failures", 0)
+        takes, gives = _UNITS.get(name, ("clips", "clips"))
+        made = counted.get("sources", counted.get("clips"))
         rows.append(
             {
                 "name": name,
-                "in": counted.get("files") or counted.get("annotations") or taken + counted.get("failures", 0),
-                "out": counted.get("sources", counted.get("clips", "")),
-                "cached": counted.get("cached", 0),
-                "failed": counted.get("failures", 0),
+                "in": f"{given:,} {takes}",
+                "out": "" if made is None else f"{made:,} {gives}",
+                "cached": f"{counted.get('cached', 0):,} {takes}",
+                "failed": f"{counted.get('failures', 0):,} {takes}",
                 "seconds": counted.get("work_ms", 0) / 1000,
             }
         )

@@ -1,88 +1,114 @@
 """A dataset's records in one Arrow table, for filtering and searching within a keystroke."""
 
 import functools
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gift.review.findings import reviewable, sample_order
 from gift.review.source_rows import SourceRows
 from gift.runtime.errors import GiftError
-from gift.runtime.hashing import fraction
 from gift.schemas.dataset import Dataset
-from gift.schemas.reasons import Reason
 from gift.schemas.reviews import Decision
 from gift.schemas.types import Record
+from gift.transforms.decisions.applying import as_generated
 
 PAGE = 50
 _SOURCES_KEPT = 8
 _LISTED = ["id", "kind", "task", "split", "instruction"]
 
 
+class Marks(NamedTuple):
+    """One reviewer's decisions, and the records that are in the other states that a list can be filtered by."""
+
+    decisions: Mapping[str, Decision]
+    disputed: Collection[str] = ()
+    changed: Collection[str] = ()
+
+
 class Catalogue:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self.source = functools.lru_cache(_SOURCES_KEPT)(self._source)
-        tables = []
-        for shard in dataset.shards() + dataset.shards("rejected"):
-            table = dataset.table(shard)
-            if shard.table == "rejected":  # What a person rejected stays in view, so that they can take it back.
-                table = table.filter(pc.equal(table["reason"], Reason.REVIEW.value)).drop_columns(["reason", "detail"])
-            tables.append(table)
-        if not sum(map(len, tables)):
+        if not dataset.count() + dataset.count("rejected") or not len(table := reviewable(dataset)):
             raise GiftError(f"{dataset.location} has no records to review.")
-        self._table = pa.concat_tables(tables).combine_chunks()
-        names = {
-            row["clip_id"]: row["source_uri"]
-            for row in dataset.rows(dataset.shards("clips"), ["clip_id", "source_uri"])
-        }
-        self._names = pa.array([names[clip_id].rpartition("/")[2] for clip_id in self._table["clip_id"].to_pylist()])
-        parts = [self._table[column] for column in ("id", "instruction", "response")]
+        self._table = table
+        clips = dataset.rows(dataset.shards("clips"), ["clip_id", "source_uri"])
+        self.file_names = {row["clip_id"]: row["source_uri"].rpartition("/")[2] for row in clips}
+        self._names = pa.array([self.file_names[clip_id] for clip_id in table["clip_id"].to_pylist()])
+        parts = [table[column] for column in ("id", "instruction", "response")]
         self._text = pc.utf8_lower(pc.binary_join_element_wise(*parts, self._names, "\n"))
-        self._rows = {record_id: at for at, record_id in enumerate(self._table["id"].to_pylist())}
-        self._shuffled = np.argsort([fraction("review", record_id) for record_id in self._rows])
-        self.facets = {
-            column: sorted(pc.unique(self._table[column]).to_pylist()) for column in ("kind", "task", "split")
-        }
+        self._rows = {record_id: at for at, record_id in enumerate(table["id"].to_pylist())}
+        self.sample = sample_order(table)
+        self._shuffled = np.array([self._rows[record_id] for record_id in self.sample])
+        self.facets = {column: sorted(pc.unique(table[column]).to_pylist()) for column in ("kind", "task", "split")}
 
-    def record(self, record_id: str) -> dict[str, Any]:
+    def record(self, record_id: str) -> Record:
         """As it was generated, whatever a person has since made of it."""
-        row = self._table.slice(self._rows[record_id], 1).to_pylist()[0]
-        if row["review"] and row["review"]["verdict"] == "edited":
-            row |= {
-                "instruction": row["review"]["original_instruction"],
-                "response": row["review"]["original_response"],
-            }
-        return row
+        return as_generated(msgspec.convert(self._table.slice(self._rows[record_id], 1).to_pylist()[0], Record))
+
+    def page(self, query: Mapping[str, str], marks: Marks) -> dict[str, Any]:
+        """The page at `offset`, or the one that holds the record `at` once `step` has been taken from it."""
+        # A sample is drawn from everything, as a filtered one would say nothing of the whole.
+        rows = self._shuffled if query.get("sample") else self._matching(query, marks)
+        rows, position = self._located(rows, query, marks)
+        start = position if "offset" in query else position // PAGE * PAGE
+        listed = []
+        for at in rows[start : start + PAGE].tolist():
+            row = {column: self._table[column][at].as_py() for column in _LISTED}
+            decision = marks.decisions.get(row["id"])
+            verdict = decision.verdict if decision else "changed" if row["id"] in marks.changed else None
+            listed.append(row | {"name": self._names[at].as_py(), "verdict": verdict})
+        return {"total": len(rows), "offset": start, "position": position, "size": PAGE, "records": listed}
+
+    def _located(self, rows: np.ndarray, query: Mapping[str, str], marks: Marks) -> tuple[np.ndarray, int]:
+        """A record that no longer matches, as one just decided may not, keeps its place while it is the one shown."""
+        if "offset" in query:
+            return rows, max(0, int(query["offset"] or 0))
+        row, step = self._rows.get(query.get("at", "")), int(query.get("step") or 0)
+        if query.get("sample"):
+            found = np.flatnonzero(rows == row)
+            if len(found) and not query.get("undecided"):
+                return rows, int(np.clip(found[0] + step, 0, len(rows) - 1))
+            undecided = (at for at, name in enumerate(self.sample) if name not in marks.decisions)
+            return rows, next(undecided, int(found[0]) if len(found) else 0)
+        if row is None:
+            return rows, 0
+        beyond = rows[rows > row][:1] if step > 0 else rows[rows < row][-1:] if step else []
+        shown = beyond[0] if len(beyond) else row
+        rows = np.union1d(rows, [shown])
+        return rows, int(np.searchsorted(rows, shown))
 
     def _source(self, source_id: str) -> SourceRows:
         rows = self._table.filter(pc.starts_with(self._table["clip_id"], source_id)).to_pylist()
         return SourceRows(self._dataset, msgspec.convert(rows, list[Record]))
 
-    def page(self, query: Mapping[str, str], decisions: Mapping[str, Decision]) -> dict[str, Any]:
-        # A sample is drawn from everything, as a filtered one would say nothing of the whole.
-        rows = self._shuffled if query.get("sample") else np.flatnonzero(self._matching(query, decisions))
-        start = max(0, int(query.get("offset") or 0))
-        listed = []
-        for at in rows[start : start + PAGE].tolist():
-            row = {column: self._table[column][at].as_py() for column in _LISTED}
-            decision = decisions.get(row["id"])
-            listed.append(row | {"name": self._names[at].as_py(), "verdict": decision.verdict if decision else None})
-        return {"total": len(rows), "offset": start, "size": PAGE, "records": listed}
-
-    def _matching(self, query: Mapping[str, str], decisions: Mapping[str, Decision]) -> np.ndarray:
+    def _matching(self, query: Mapping[str, str], marks: Marks) -> np.ndarray:
         mask = np.ones(len(self._table), bool)
         for column in self.facets:
             if query.get(column):
                 mask &= pc.equal(self._table[column], query[column]).to_numpy()
-        if search := query.get("search", "").strip().lower():
-            mask &= pc.match_substring(self._text, search).to_numpy()
         if status := query.get("status"):
+            decided = [name for name, decision in marks.decisions.items() if status in ("open", decision.verdict)]
+            ids = {"disputed": marks.disputed, "changed": set(marks.changed) - set(marks.decisions)}.get(
+                status, decided
+            )
             marked = np.zeros(len(mask), bool)
-            ids = (name for name, decision in decisions.items() if status in ("open", decision.verdict))
             marked[[self._rows[name] for name in ids if name in self._rows]] = True
             mask &= ~marked if status == "open" else marked
-        return mask
+        edits = {self._rows[name]: own for name, own in marks.decisions.items() if _is_edit(own) and name in self._rows}
+        for word in set(query.get("search", "").lower().split()):
+            found = pc.match_substring(self._text, word).to_numpy()
+            found[
+                [at for at, own in edits.items() if word in f"{own.instruction or ''} {own.response or ''}".lower()]
+            ] = True
+            mask &= found
+        return np.flatnonzero(mask)
+
+
+def _is_edit(decision: Decision) -> bool:
+    return bool(decision.instruction or decision.response)

@@ -1,81 +1,68 @@
-"""The decisions of a review, each on disk before it is confirmed."""
+"""Every reviewer's decisions, as the log has them now: another server may be writing to it too."""
 
-import fcntl
-import os
+from collections import defaultdict
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
+from gift.review.appending import append_lines, now, size_of
+from gift.review.findings import by_record
 from gift.review.log import read_log
-from gift.runtime.errors import GiftError
-from gift.runtime.statistics import Estimate, proportion
-from gift.schemas.reviews import REVIEW_FILE, Decision, parse_log, standing
-from gift.transforms.decisions.placing import precedence
+from gift.schemas.reviews import REVIEW_FILE, Decision, judgements, precedence
 
 
 class Ledger:
     """`homes` has the present id of each record that was judged under another."""
 
     def __init__(self, folder: Path, homes: Mapping[str, str] | None = None) -> None:
-        self._path = folder / REVIEW_FILE
+        self._folder, self._path = folder, folder / REVIEW_FILE
         self._homes = dict(homes or {})
-        self._standing = standing(read_log(str(folder)))
-        self._undoable: list[tuple[Decision, list[Decision]]] = []
-        self.decisions = self._by_record()
+        self._undoable: defaultdict[str | None, list[tuple[Decision, list[Decision]]]] = defaultdict(list)
+        self._size = -1
+        self.refresh()
+
+    def refresh(self) -> None:
+        if (size := size_of(self._path)) != self._size:
+            self._size = size
+            self._keep(read_log(str(self._folder)))
+
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """The one that holds, by record."""
+        return {record_id: max(own, key=precedence) for record_id, own in self.by_record.items()}
+
+    def of(self, reviewer: str | None) -> dict[str, Decision]:
+        """By record. A decision that names nobody is anyone's to change."""
+        own = {name: [d for d in all_ if d.by in (reviewer, None)] for name, all_ in self.by_record.items()}
+        return {name: max(decisions, key=precedence) for name, decisions in own.items() if decisions}
 
     def decide(self, **fields: Any) -> None:
-        """It replaces whatever stood on that record, under any id."""
-        decision = Decision(time=datetime.now(UTC).isoformat(timespec="seconds"), **fields)
-        earlier = [other for other in self._standing.values() if self._home(other) == decision.record_id]
-        self._append([*(_cleared(other) for other in earlier if other.record_id != decision.record_id), decision])
-        self._undoable.append((decision, earlier))
+        """It replaces whatever its reviewer had decided on that record, under any id."""
+        decision = Decision(time=now(), **fields)
+        earlier = [other for other in self.by_record.get(decision.record_id, []) if other.by in (decision.by, None)]
+        others = [other for other in earlier if (other.record_id, other.by) != (decision.record_id, decision.by)]
+        self._append([*map(_cleared, others), decision])
+        self._undoable[decision.by].append((decision, earlier))
 
-    def undo(self) -> str | None:
-        """Takes back the last decision of this sitting, and gives its record's id."""
-        if not self._undoable:
+    def undo(self, reviewer: str | None = None) -> str | None:
+        """Takes back their last decision of this sitting, and gives its record's id."""
+        if not (undoable := self._undoable[reviewer]):
             return None
-        last, earlier = self._undoable[-1]
+        last, earlier = undoable[-1]
         self._append([_cleared(last), *earlier])
-        self._undoable.pop()
+        undoable.pop()
         return last.record_id
 
-    def true_share(self) -> Estimate:
-        """Of the records drawn at random. One that needed an edit was not true as generated."""
-        drawn = [decision for decision in self._standing.values() if decision.sampled]
-        return proportion(sum(decision.verdict == "accepted" for decision in drawn), len(drawn))
-
-    def _home(self, decision: Decision) -> str:
-        return self._homes.get(decision.record_id, decision.record_id)
-
-    def _by_record(self) -> dict[str, Decision]:
-        return {self._home(decision): decision for decision in sorted(self._standing.values(), key=precedence)}
-
     def _append(self, lines: list[Decision]) -> None:
-        try:
-            with self._path.open("a+b") as file:
-                fcntl.flock(file, fcntl.LOCK_EX)
-                _end_last_line(file)
-                file.write(msgspec.json.Encoder().encode_lines(lines))
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise GiftError(f"Not saved: {self._path}: {error.strerror}") from error
-        self._standing = standing([*self._standing.values(), *lines])
-        self.decisions = self._by_record()
+        self._size += append_lines(self._path, lines)
+        self._keep([*self._judgements, *lines])
+
+    def _keep(self, log: list[Decision]) -> None:
+        self._judgements = judgements(log)
+        self.by_record = by_record(self._judgements, self._homes)
 
 
 def _cleared(decision: Decision) -> Decision:
-    return msgspec.structs.replace(decision, verdict="cleared", instruction=None, response=None, subject=None)
-
-
-def _end_last_line(file: Any) -> None:
-    """A crash may have left half a line, and an editor a whole one without its end."""
-    start = file.seek(max(0, file.seek(0, os.SEEK_END) - (1 << 20)))
-    whole, _, tail = file.read().rpartition(b"\n")
-    if tail and parse_log(tail):
-        file.write(b"\n")
-    elif tail:
-        file.truncate(start + len(whole) + bool(whole))
+    return replace(decision, verdict="cleared", instruction=None, response=None, subject=None)

@@ -1,4 +1,4 @@
-"""Reads a dataset's review log, on disk or in a bucket."""
+"""Reads a dataset's logs of decisions and corrections, on disk or in a bucket."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from gift.runtime import storage
-from gift.schemas.reviews import REVIEW_FILE, SUBJECT_FILE, Decision, SavedSubject, parse_lines, standing
+from gift.schemas.corrections import CORRECTION_FILE, Correction
+from gift.schemas.reviews import REVIEW_FILE, SUBJECT_FILE, Decision, SavedSubject, judgements, parse_lines
 
 
 def read_log(folder: str) -> list[Decision]:
@@ -24,9 +25,14 @@ def saved_subjects(folder: str) -> list[SavedSubject]:
 
 def standing_by_source(log: Iterable[Decision]) -> dict[str, list[Decision]]:
     by_source = defaultdict(list)
-    for decision in standing(list(log)).values():
+    for decision in judgements(log):
         by_source[decision.source_id].append(decision)
     return dict(by_source)
+
+
+def read_corrections(folder: str) -> list[Correction]:
+    uri = storage.join(folder, CORRECTION_FILE)
+    return parse_lines(read_if_present(uri), Correction, uri)
 
 
 def read_if_present(uri: str) -> bytes:

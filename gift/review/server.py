@@ -1,73 +1,59 @@
 """The review server: loopback only, a fixed set of routes, and no path from a request ever reaches the disk."""
 
-import functools
+import getpass
 import re
 import threading
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Annotated, Any, Literal
-from urllib.parse import parse_qsl, urlsplit
+from typing import Any
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 import msgspec
 
-from gift.clip_video import playable
-from gift.review.catalogue import Catalogue
-from gift.review.ledger import Ledger
-from gift.review.standing import Standing
+from gift.review.applying import Applying
+from gift.review.deciding import Conflict
+from gift.review.routes import MEDIA_ROUTE, Routes
 from gift.runtime import storage
 from gift.runtime.errors import GiftError, SetupError, UsageError
 from gift.schemas.dataset import Dataset
-from gift.schemas.ids import source_of
-from gift.transforms.decisions.placing import own_text
 
-_STATIC = {
-    "/": ("index.html", "text/html"),
-    "/review.css": ("review.css", "text/css"),
-    "/review.js": ("review.js", "text/javascript"),
-    "/timeline.js": ("timeline.js", "text/javascript"),
-}
-_CLIP_COLUMNS = ["clip_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence", "tracks"]
-_CLIP_COLUMNS += ["people", "shots"]
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_STATIC = {f"/{path.name}": path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES}
+_STATIC["/"] = _STATIC.pop("/index.html")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 _LARGEST_BODY = 200_000
-Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
-
-
-class _Submitted(msgspec.Struct, forbid_unknown_fields=True):
-    record_id: str
-    verdict: Literal["accepted", "rejected", "edited", "cleared"]
-    instruction: Text | None = None
-    response: Text | None = None
-    sampled: bool = False
 
 
 class ReviewServer(ThreadingHTTPServer):
-    def __init__(self, folder: str, port: int) -> None:
+    def __init__(self, folder: str, port: int, reviewer: str | None = None) -> None:
         if "://" in folder:
-            raise UsageError("Review needs a local folder. Copy the dataset down, and reviews.jsonl back afterwards.")
-        self.dataset = Dataset(folder)
-        self.catalogue = Catalogue(self.dataset)
-        self.ledger = Ledger(Path(storage.absolute(folder)), Standing(self.dataset).homes)
-        self.lock = threading.Lock()
-        self.media = functools.lru_cache(8)(self._media)
-        self.frames = functools.lru_cache(8)(lambda clip_id: self.dataset.clip_row(clip_id, ["frames"])["frames"])
-        self.dataset.clip_row(
-            next(self.dataset.rows(self.dataset.shards("clips"), ["clip_id"]))["clip_id"], ["clip_id"]
-        )
+            raise UsageError("Review needs a local folder. Copy the dataset down, and its two logs back afterwards.")
+        self._folder, self._reviewer = Path(storage.absolute(folder)), reviewer or getpass.getuser()
+        self._routes = Routes(self._folder, self._reviewer)
+        self._version = self._manifest_version()
+        self.applying = Applying(str(self._folder))
+        self.lock = threading.RLock()
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as error:
             raise SetupError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
         self.url = f"http://127.0.0.1:{self.server_port}"
 
-    def _media(self, clip_id: str) -> tuple[bytes, str]:
-        row = self.dataset.clip_row(clip_id, ["preview", "audio"])
-        return (
-            (playable(row["preview"], row["audio"]), "video/mp4")
-            if row["preview"]
-            else (row["audio"] or b"", "audio/flac")
-        )
+    @property
+    def dataset(self) -> Dataset:
+        return self.routes().dataset
+
+    def routes(self) -> Routes:
+        """Of the dataset as it is now: a build may have replaced it."""
+        with self.lock:
+            if (version := self._manifest_version()) != self._version:
+                self._routes, self._version = Routes(self._folder, self._reviewer), version
+            return self._routes
+
+    def _manifest_version(self) -> int:
+        return (self._folder / "manifest.json").stat().st_mtime_ns
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -82,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *arguments: Any) -> None:
         pass
 
-    def _answer(self, handle: Any) -> None:
+    def _answer(self, handle: Callable[[SplitResult], None]) -> None:
         host = self.headers.get("Host", "")
         # A page elsewhere can point its own name at loopback, so the name has to be ours too.
         ours = (
@@ -96,6 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._json({"error": "Requests from another origin are refused."}, HTTPStatus.FORBIDDEN)
         except (ValueError, msgspec.MsgspecError) as error:
             self._json({"error": str(error)}, HTTPStatus.BAD_REQUEST)
+        except Conflict as error:
+            self._json({"error": str(error)}, HTTPStatus.CONFLICT)
         except LookupError:
             self._json({"error": "There is no such thing here."}, HTTPStatus.NOT_FOUND)
         except GiftError as error:
@@ -103,46 +91,31 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:  # Browsers drop a video request as soon as they have enough.
             pass
 
-    def _get(self, url: Any) -> None:
+    def _get(self, url: SplitResult) -> None:
         server, query = self.server, dict(parse_qsl(url.query))
-        if url.path in _STATIC:
-            name, kind = _STATIC[url.path]
-            self._send((Path(__file__).with_name("static") / name).read_bytes(), f"{kind}; charset=utf-8")
-        elif url.path == "/api/records":
-            page = server.catalogue.page(query, server.ledger.decisions)
-            self._json(page | {"facets": server.catalogue.facets, "estimate": server.ledger.true_share()})
-        elif match := re.fullmatch(r"/api/records/(\w+)(/media|/frames/\d+)?", url.path):
-            record = server.catalogue.record(match[1])
-            if match[2] is None:
-                clip = server.dataset.clip_row(record["clip_id"], _CLIP_COLUMNS)
-                decision = server.ledger.decisions.get(match[1])
-                self._json({"record": record, "clip": clip, "decision": decision and own_text(decision)})
-            elif match[2] == "/media":
-                self._send_ranged(*server.media(record["clip_id"]))
-            else:
-                self._send(server.frames(record["clip_id"])[int(match[2].rpartition("/")[2])], "image/jpeg")
+        if path := _STATIC.get(url.path):
+            self._send(path.read_bytes(), f"{_TYPES[path.suffix]}; charset=utf-8")
+        elif url.path == "/api/apply":
+            self._json(server.applying.state())
+        elif route := MEDIA_ROUTE.fullmatch(url.path):
+            self._send_ranged(*server.routes().file(route, query))
         else:
-            raise LookupError
+            with server.lock:
+                reply = server.routes().get(url.path, query)
+            self._json(reply)
 
-    def _post(self, url: Any) -> None:
+    def _post(self, url: SplitResult) -> None:
         length, server = int(self.headers.get("Content-Length") or 0), self.server
         if self.headers.get_content_type() != "application/json" or not 0 <= length <= _LARGEST_BODY:
             raise ValueError(f"Send JSON of at most {_LARGEST_BODY} bytes.")
         body = self.rfile.read(length)
         with server.lock:
-            if url.path == "/api/undo":
-                record_id = server.ledger.undo()
-            elif url.path == "/api/decisions":
-                submitted = msgspec.json.decode(body, type=_Submitted)
-                record_id, record = submitted.record_id, server.catalogue.record(submitted.record_id)
-                if (submitted.verdict == "edited") != bool(submitted.instruction or submitted.response):
-                    raise ValueError("An edit, and only an edit, carries new text.")
-                source_id = source_of(record["clip_id"])
-                subject = server.catalogue.source(source_id).subject(record_id)
-                server.ledger.decide(source_id=source_id, subject=subject, **msgspec.structs.asdict(submitted))
+            if url.path == "/api/apply":
+                server.applying.start()
+                reply = server.applying.state()
             else:
-                raise LookupError
-        self._json({"record_id": record_id, "estimate": server.ledger.true_share()})
+                reply = server.routes().post(url.path, body)
+        self._json(reply)
 
     def _json(self, value: object, status: HTTPStatus = HTTPStatus.OK) -> None:
         self._send(msgspec.json.encode(value), "application/json", status)

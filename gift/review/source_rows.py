@@ -47,12 +47,17 @@ def read_sources(dataset: Dataset, source_ids: Collection[str]) -> dict[str, Sou
         return pc.is_in(sources, pa.array(source_ids, pa.string()))
 
     by_source = defaultdict(list)
-    for row in read_records(dataset, is_wanted) if source_ids else ():
+    for row in _read_records(dataset, is_wanted) if source_ids else ():
         by_source[source_of(row.clip_id)].append(row)
     return {source_id: SourceRows(dataset, rows) for source_id, rows in by_source.items()}
 
 
-def read_records(dataset: Dataset, is_wanted: Callable[[pa.Table], pa.Array]) -> Iterator[Record]:
+def read_twins(dataset: Dataset, groups: Collection[str]) -> Iterator[Record]:
+    names = pa.array(list(groups), pa.string())
+    return _read_records(dataset, lambda table: pc.is_in(table["twin_group"], names)) if groups else iter(())
+
+
+def _read_records(dataset: Dataset, is_wanted: Callable[[pa.Table], pa.Array]) -> Iterator[Record]:
     """Kept and rejected ones, a shard at a time."""
     for shard in dataset.shards() + dataset.shards("rejected"):
         table = dataset.table(shard)

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from gift.review.log import read_log, standing_by_source
-from gift.review.source_rows import SourceRows, read_records, read_sources
+from gift.review.source_rows import SourceRows, read_sources, read_twins
 from gift.runtime import storage
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import choice_form_id
@@ -23,12 +21,14 @@ class Standing:
     """`homes` has the row that each decision belongs to, by the id that it was made on.
 
     `unplaced` are the decisions with no such row. `pending` has, by id, the rows that the shards do not show yet.
+    `changed` are the rows that were approved as they were before, and so are up for review again.
     """
 
     def __init__(self, dataset: Dataset) -> None:
         self.log = read_log(storage.absolute(dataset.location))
         self.homes: dict[str, str] = {}
         self.pending: dict[str, Record] = {}
+        self.changed: dict[str, Decision] = {}
         self._dataset = dataset
         self._logged_ids = {decision.record_id for decision in self.log}
         self._leaving: defaultdict[str, set[str]] = defaultdict(set)  # Open forms' ids, by twin group.
@@ -55,6 +55,11 @@ class Standing:
             return
         if choice_row and _was_dropped_by_gift(choice_row):
             choice_row = None
+        for decision in decided.outranked:
+            is_on_choice = choice_row and decision.subject and decision.subject.twin_options
+            self._house([decision], choice_form_id(record_id) if is_on_choice else record_id)
+        if decided.lapsed and not decided.decisions:
+            self.changed[record_id] = decided.lapsed[-1]
         if decided.withdrawal:
             self._house(decided.decisions, record_id)
             if choice_row and choice_row.twin_group:
@@ -80,10 +85,8 @@ class Standing:
 
     def _shrink_twin_groups(self) -> None:
         """The answer of a record that leaves is no option any more, so each that stays is still right once."""
-        if not self._leaving:
-            return
         members = defaultdict(list)
-        for row in read_records(self._dataset, lambda table: pc.is_in(table["twin_group"], pa.array(self._leaving))):
+        for row in read_twins(self._dataset, list(self._leaving)):
             if not _was_dropped_by_gift(row):
                 members[row.twin_group or ""].append(row)
         for group, rows in members.items():

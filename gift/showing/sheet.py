@@ -2,24 +2,22 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import av
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from gift.runtime import storage
-from gift.runtime.errors import GiftError, UsageError
-from gift.schemas.types import PREVIEW_RATE, Track
+from gift.runtime.errors import UsageError
+from gift.schemas.types import Track
 from gift.showing.clock import clock
+from gift.showing.face_pictures import TILE, face_tile, picture_reader
 from gift.showing.script import CastMember, Script
-from gift.showing.stored import Footage, StoredClip
+from gift.showing.stored import StoredClip
 
 PICTURES_A_ROW = 8
 # Pixels.
-TILE, GAP, LABEL_WIDTH, ROW_HEIGHT = 128, 6, 170, 156
-_FACES_A_TILE = 2.0  # Its side, in face widths: room for the hair and the collar.
+GAP, LABEL_WIDTH, ROW_HEIGHT = 6, 170, 156
 _SOFTWARE = "gift contact sheet"
 _SIGNATURE = f"tEXtSoftware\0{_SOFTWARE}".encode()
 _SIGNED_WITHIN_BYTES = 128
@@ -61,9 +59,9 @@ def contact_sheet(script: Script, clips: Sequence[StoredClip]) -> bytes:
     if not script.people:
         draw.text((2 * GAP, GAP), "Nobody was found.", "black", large)
     for number, placed in corners.items():  # One clip's footage is in memory at a time.
-        picture_at = _reader(clips[number].footage(), clips[number].span.start)
+        picture_at = picture_reader(clips[number].footage(), clips[number].span.start)
         for moment, left, top in placed:
-            sheet.paste(_face(picture_at(moment.time), moment.box), (left, top))
+            sheet.paste(face_tile(picture_at(moment.time), moment.box), (left, top))
     notes, png = PngImagePlugin.PngInfo(), io.BytesIO()
     notes.add_text("Software", _SOFTWARE)
     sheet.save(png, "PNG", pnginfo=notes)
@@ -95,32 +93,3 @@ def _spread(length: int, most: int) -> list[int]:
     """The middle index of each of up to `most` equal parts."""
     count = min(length, most)
     return [int((part + 0.5) * length / count) for part in range(count)]
-
-
-def _reader(footage: Footage, clip_start: float) -> Callable[[float], Image.Image]:
-    def picture_at(time: float) -> Image.Image:
-        try:
-            if footage.preview:
-                return _preview_frame(footage.preview, time - clip_start)
-            nearest = np.abs(np.array(footage.frame_times) - time).argmin()
-            return Image.open(io.BytesIO(footage.frames[nearest])).convert("RGB")
-        except (av.FFmpegError, OSError) as error:
-            raise GiftError(f"The stored picture at {clock(time)} is damaged: {error}") from error
-
-    return picture_at
-
-
-def _preview_frame(preview: bytes, seconds: float) -> Image.Image:
-    with av.open(io.BytesIO(preview), "r", format="mp4") as video:
-        video.seek(round(seconds * av.time_base))
-        for frame in video.decode(video=0):
-            if frame.time >= seconds - 0.5 / PREVIEW_RATE:
-                break
-        return frame.to_image()
-
-
-def _face(picture: Image.Image, box: Sequence[float]) -> Image.Image:
-    left, top, right, bottom = (edge * side for edge, side in zip(box, picture.size * 2, strict=True))
-    x, y = (left + right) / 2, (top + bottom) / 2
-    reach = max(right - left, bottom - top, 1) * _FACES_A_TILE / 2
-    return picture.crop((x - reach, y - reach, x + reach, y + reach)).resize((TILE, TILE))

@@ -2,16 +2,16 @@ import http.client
 import json
 
 import pytest
-from selenium.webdriver import Keys
-from selenium.webdriver.common.by import By
+from msgspec.structs import replace
 
 from gift import Dataset
 from gift.review.ledger import Ledger
-from tests.browser import browsing, serving
+from gift.review.routes import Routes
+from gift.review.standing import Standing
+from gift.transforms.decisions.edited_answer import with_response
+from tests.browser import serving
 from tests.front_door.small_corpus import without_twins
 from tests.synthetic.datasets import synthetic_dataset
-
-MARKUP = "<img src=x onerror=alert(1)> is what I said."
 
 
 @pytest.fixture
@@ -69,39 +69,62 @@ def test_half_a_line_from_a_crash_loses_nothing_else(tmp_path):
     assert list(Ledger(tmp_path).decisions) == ["a", "c"]
 
 
-def test_reviewing_in_a_browser(tmp_path):
-    synthetic_dataset(tmp_path, 6, lines=[MARKUP, "Nothing more to add."])
-    with serving(tmp_path) as server, browsing(server.url) as page:
-        page.select("[name=task]", "change")
-        page.find("#about", "change")
-        assert "<img src=x" in page.find("#timeline").text and not page.evaluate("document.querySelector('img[src=x]')")
-        page.wait_for(lambda: len(page.all("#frames img")) == 8)
+class Reviewer:
+    def __init__(self, folder, name="Ada"):
+        self.routes = Routes(folder, name)
+        self.sample = [row["id"] for row in self.routes.get("/api/records", {"sample": "on"})["records"]]
 
-        page.find("#evidence button", "face").click()
-        page.find("#box")
-        page.wait_for(lambda: page.evaluate("document.querySelector('video').readyState") > 1)
-        assert 4.5 < page.evaluate("document.querySelector('video').currentTime") < 5.7
-        assert page.evaluate("document.querySelector('video').mozHasAudio")
+    def decide(self, record_id, verdict, **fields):
+        return self.routes.post(
+            "/api/decisions", json.dumps({"record_id": record_id, "verdict": verdict} | fields).encode()
+        )
 
-        # One lane holds both of a person's stretches in view, and the mark follows them into their close-up.
-        lanes = [lane for lane in page.all(".lane") if lane.find_element(By.TAG_NAME, "span").text.endswith("in view")]
-        assert len(lanes) == 2 and not page.all(".lane > span", "person 1")
-        _, close_up = lanes[1].find_elements(By.TAG_NAME, "button")
-        close_up.click()
-        page.wait_for(lambda: page.evaluate("document.querySelector('#box').style.left") == "35%")
-        page.find("#box")
 
-        page.press("arue")
-        page.find("textarea[name=response]").clear()
-        page.find("textarea[name=response]").send_keys("A rare edit.", Keys.CONTROL, Keys.ENTER)
-        assert page.find("#response", "A rare edit.").text == "A rare edit."
-        assert [decision.verdict for decision in Ledger(tmp_path).decisions.values()] == ["accepted", "edited"]
+def test_the_estimate_counts_earlier_decisions_when_the_sample_reaches_them(own_copy):
+    reviewer = Reviewer(own_copy)
+    searched = reviewer.sample[0:10:2] + reviewer.sample[30:]
+    for name in searched:
+        assert reviewer.decide(name, "rejected")["estimate"].count == 0
+    for name in (name for name in reviewer.sample[:13] if name not in searched):
+        estimate = reviewer.decide(name, "accepted", sampled=True)["estimate"]
+    assert (estimate.count, round(estimate.value, 2)) == (13, 0.62) and estimate.low < 0.4 and estimate.high > 0.8
+    assert reviewer.decide(reviewer.sample[20], "accepted", sampled=True)["estimate"] == estimate
 
-        page.find("[name=search]").send_keys("no such words")
-        page.find("#position", "No record matches.")
-        page.find("[name=sample]").click()
-        page.press("aaar")
-        page.find("#estimate", "75% true (95% interval 30% to 95%), from 4 drawn at random")
 
-        page.resize(390, 800)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+def test_an_edit_that_changes_nothing_is_no_decision(own_copy):
+    reviewer, record = Reviewer(own_copy), next(Dataset(own_copy).records())
+    reviewer.decide(record.id, "edited", instruction=record.instruction, response=f"{record.response}\r\n")
+    assert not Ledger(own_copy).decisions
+
+
+def test_each_reviewers_decisions_are_kept_and_their_agreement_is_reported(own_copy):
+    ada, ben = Reviewer(own_copy), Reviewer(own_copy, "<Ben>")
+    records = without_twins(Dataset(own_copy))[:4]
+    for record, verdict in zip(records, ["accepted", "accepted", "rejected", "rejected"], strict=True):
+        ada.decide(record.id, verdict)
+    assert ben.routes.get(f"/api/records/{records[2].id}", {})["others"] == [{"by": "Ada", "verdict": None}]
+    for record, verdict in zip(records, ["accepted", "accepted", "accepted", "rejected"], strict=True):
+        (agreement,) = ben.decide(record.id, verdict)["agreements"]
+    assert (agreement.share.value, agreement.share.count, agreement.kappa) == (0.75, 4, 0.5)
+    assert [row["id"] for row in ada.routes.get("/api/records", {"status": "disputed"})["records"]] == [records[2].id]
+    rebuilt = Dataset(synthetic_dataset(own_copy, 40))
+    assert {own.id for own in rebuilt.rejected() if own.reason == "review"} == {records[2].id, records[3].id}
+    assert "&lt;Ben&gt; and Ada" in (own_copy / "report/index.html").read_text() and not Standing(rebuilt).unplaced
+
+
+@pytest.mark.parametrize(
+    ("kind", "response", "answer", "label"),
+    [
+        ("traits", "They look neutral, not happy.", "neutral", "neutral"),
+        ("traits", "They don't look happy but sad. Next comes angry.", "sad", "sad"),
+        ("traits", "They look happy, beyond doubt.", "happy", "happy"),
+        ("traits", "They are not happy.", None, None),
+        ("joint", "They look neutral, not happy. It lasts.", "They look neutral, not happy.", "neutral"),
+        ("joint", "They look happy. It is brief.", "They look happy.", "happy"),
+    ],
+)
+def test_the_answer_and_the_label_follow_an_edit(synthetic, kind, response, answer, label):
+    short = "happy" if kind == "traits" else "They look happy."
+    record = replace(without_twins(Dataset(synthetic))[0], kind=kind, answer=short, label="happy")
+    edited = with_response(record, response)
+    assert (edited.answer, edited.label) == (answer, label)

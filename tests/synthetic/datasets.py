@@ -12,11 +12,13 @@ from gift.pipelines.plan import Plan, work_store
 from gift.pipelines.runners import open_runner, run_pipeline
 from gift.pipelines.settings import Settings
 from gift.report import write_report
-from gift.review.log import read_log, standing_by_source
+from gift.review.log import read_corrections, read_log, standing_by_source
 from gift.runtime import storage
 from gift.runtime.hashing import digest
+from gift.schemas.corrections import standing_corrections
 from gift.schemas.ids import clip_id_of
 from gift.transforms.clip import MEDIA_PARTS
+from gift.transforms.corrections.stage import Correct
 from gift.transforms.decode.stage import store_parts
 from gift.transforms.elements import ClipRef, Embedded
 from gift.transforms.engine.cache import CachedStage
@@ -116,7 +118,9 @@ def finished(ref: ClipRef, store: Store, settings: Settings | None = None) -> Cl
 
 def verified_clips(count: int, out: str, settings: Settings, **options) -> Iterator[ClipRef]:
     store = work_store(out)
-    stages = later_stages(settings, store)
+    corrections = standing_corrections(read_corrections(out))
+    stages = [CachedStage(Correct(corrections), store)] if corrections else []
+    stages += later_stages(settings, store)
     for number in range(count):
         ref = perceived_clip(number, store, ingest=settings.ingest, **options)
         for stage in stages:

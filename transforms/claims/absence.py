@@ -15,7 +15,9 @@ _SHORTEST_SPEECH_SECONDS = 0.3
 def no_smile(scene: Perceived, person: str, span: Timed) -> list[Evidence]:
     """The stretches in view that show it: the face is read all through the span, and never as happy."""
     own = [item for item in scene.evidence if item.person == person and item.overlap(span) > 0]
-    if any(item.cue in (Cue.SMILE, Cue.LAUGH) for item in own):
+    if any(
+        item.cue in (Cue.SMILE, Cue.LAUGH) or (item.modality, item.label) == ("face", Emotion.HAPPY) for item in own
+    ):
         return []
     happiness = {
         time: sum(share.probability for share in shares if share.label == Emotion.HAPPY)

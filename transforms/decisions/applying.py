@@ -4,6 +4,7 @@ from msgspec.structs import asdict, replace
 
 from gift.schemas.reasons import Reason
 from gift.schemas.types import Record, Review, rejected
+from gift.transforms.decisions.edited_answer import with_response
 from gift.transforms.decisions.placing import Decided, own_text
 
 
@@ -16,18 +17,10 @@ def reviewed_open_form(record: Record, decided: Decided) -> Record:
     if decision.verdict == "accepted":
         return replace(record, review=Review("accepted"))
     edit = own_text(decision)
-    response = edit.response or record.response
-    # The short answer and its class were the model's, and may no longer be what the response says.
-    answer_holds = response == record.response or bool(record.answer and record.answer in response)
-    return replace(
-        record,
-        instruction=edit.instruction or record.instruction,
-        response=response,
-        answer=record.answer if answer_holds else None,
-        label=record.label if answer_holds else None,
-        review=Review("edited", record.instruction, record.response, record.answer, record.label, record.steps),
-        steps=record.steps if response == record.response else None,
-    )
+    original = record.instruction, record.response, record.answer, record.label, record.steps
+    review = Review("edited", *original, record.options, record.answer_index)
+    edited = with_response(record, edit.response or record.response)
+    return replace(edited, instruction=edit.instruction or record.instruction, review=review)
 
 
 def reviewed_choice_form(record: Record, decided: Decided) -> Record:
@@ -46,6 +39,8 @@ def as_generated(row: Record) -> Record:
     review = record.review
     if review is None or review.verdict != "edited":
         return replace(record, review=None)
+    if review.original_options:
+        record = replace(record, options=review.original_options, answer_index=review.original_answer_index)
     return replace(
         record,
         instruction=review.original_instruction or record.instruction,

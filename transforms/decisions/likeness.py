@@ -43,6 +43,7 @@ def subject_of(record: Record, evidence: Mapping[str, Evidence]) -> Subject:
         writer=record.provenance.writer,
         evidence=[as_cited(item) for item in cited],
         answer_box=next((item.box for item in cited if item.box and item.place and item.place == record.label), []),
+        corrections=record.provenance.corrections or [],
     )
 
 
@@ -66,11 +67,13 @@ def claims_the_same(one: Subject, other: Subject) -> bool:
     """Of two records on the same question: whoever accepted one would accept the other."""
     if not _have_one_label(one, other) or one.writer != other.writer:
         return False
+    if one.corrections != other.corrections:  # It may now name another person, which nothing below compares.
+        return (one.instruction, one.response) == (other.instruction, other.response)
     if not one.writer.startswith("composer@"):  # A model may say anything the second time.
         return _text_likeness(one.response, other.response) >= _SAME_TEXT
     if one.is_imported and (one.answer or other.answer):
         return _text_likeness(one.answer, other.answer) >= _SAME_TEXT
-    pairs = [(a, b) for a in one.evidence for b in other.evidence if _item_likeness(a, b)]
+    pairs = [(a, b) for a in one.evidence for b in other.evidence if item_likeness(a, b)]
     agreed = [a for a, b in pairs if a.label == b.label]
     return all(a in agreed for a, _ in pairs) and bool(pairs or not one.evidence)
 
@@ -89,7 +92,7 @@ def as_cited(item: Evidence) -> Cited:
 
 def _imported_likeness(one: Subject, other: Subject) -> float:
     """A user's question is known by its words. Where those changed, its answer must show that it is no new one."""
-    time = _time_likeness(one, other)
+    time = time_likeness(one, other)
     if time < _SAME_TIME:
         return 0.0
     text = _text_likeness(one.instruction, other.instruction)
@@ -99,7 +102,7 @@ def _imported_likeness(one: Subject, other: Subject) -> float:
 
 def _clip_likeness(one: Subject, other: Subject) -> float:
     """The first cue tells a question on faces from one on voices."""
-    time = _time_likeness(one, other)
+    time = time_likeness(one, other)
     is_same_form = [item.cue for item in one.evidence[:1]] == [item.cue for item in other.evidence[:1]]
     return time if time >= _SAME_CLIP and is_same_form else 0.0
 
@@ -111,7 +114,7 @@ def evidence_likeness(one: Sequence[Cited], other: Sequence[Cited]) -> float:
     scores = []
     for own, theirs in ((one, other), (other, one)):
         for at, item in enumerate(own):
-            best = max(_item_likeness(item, counterpart) for counterpart in theirs)
+            best = max(item_likeness(item, counterpart) for counterpart in theirs)
             must_match = at == 0 or (at < _LEADING_ITEMS and item.cue not in _SUPPORTING)
             if must_match and not best:
                 return 0.0
@@ -119,10 +122,10 @@ def evidence_likeness(one: Sequence[Cited], other: Sequence[Cited]) -> float:
     return fmean(scores)
 
 
-def _item_likeness(one: Cited, other: Cited) -> float:
+def item_likeness(one: Cited, other: Cited) -> float:
     if (one.modality, one.cue) != (other.modality, other.cue):
         return 0.0
-    time = _time_likeness(one, other)
+    time = time_likeness(one, other)
     box = _box_likeness(one.box, other.box) if one.box and other.box else 1.0
     if time < _SAME_TIME or box < _SAME_BOX:
         return 0.0
@@ -130,7 +133,7 @@ def _item_likeness(one: Cited, other: Cited) -> float:
     return fmean([time, box, quote]) if quote >= _SAME_QUOTE else 0.0
 
 
-def _time_likeness(one: Timed, other: Timed) -> float:
+def time_likeness(one: Timed, other: Timed) -> float:
     union = max(one.end, other.end) - min(one.start, other.start)
     return max(0.0, one.overlap(other) + _JITTER_SECONDS) / (union + _JITTER_SECONDS)
 

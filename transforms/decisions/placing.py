@@ -1,22 +1,28 @@
 """Gives each decision on one source its record: the one with its id, or else that record's successor."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gift.schemas.ids import choice_form_id
-from gift.schemas.reviews import Decision, Subject
+from gift.schemas.reviews import Decision, Subject, precedence
 from gift.transforms.decisions.likeness import claims_the_same, likeness
 
-_PRECEDENCE = ("accepted", "edited", "rejected")
+_Place = tuple[str, str, str | None]  # An open form's id, which of its forms, and the reviewer.
 
 
 class Decided(Struct, frozen=True):
-    """The decisions on one record: on its open form, and on the multiple-choice form that it has as a twin."""
+    """The decisions on one record: on its open form, and on the multiple-choice form that it has as a twin.
+
+    `outranked` are other reviewers', which give way to those. `lapsed` are approvals of what the record said before.
+    """
 
     on_open: Decision | None = None
     on_choice: Decision | None = None
+    outranked: list[Decision] = []
+    lapsed: list[Decision] = []
 
     @property
     def decisions(self) -> list[Decision]:
@@ -27,11 +33,6 @@ class Decided(Struct, frozen=True):
         """Both forms state one answer, so a rejection or an edit of either holds for the record."""
         decision = max(self.decisions, key=precedence, default=None)
         return decision if decision and decision.verdict != "accepted" else None
-
-
-def precedence(decision: Decision) -> tuple[int, str]:
-    """Of the decisions on one record, the greatest holds."""
-    return _PRECEDENCE.index(decision.verdict), decision.time
 
 
 def own_text(decision: Decision) -> Decision:
@@ -59,24 +60,35 @@ def place(
     """By open form's id. `decisions` come oldest first; `subjects` is called only if one has lost its record."""
     forms = {record_id: (record_id, "on_open") for record_id in record_ids}
     forms |= {choice_form_id(record_id): (record_id, "on_choice") for record_id in record_ids}
-    taken = {forms[decision.record_id]: decision for decision in decisions if decision.record_id in forms}
+    taken = {(*forms[own.record_id], own.by): own for own in decisions if own.record_id in forms}
+    lapsed: dict[_Place, Decision] = {}
     if orphans := [decision for decision in decisions if decision.record_id not in forms and decision.subject]:
-        taken = _successors(orphans, subjects()) | taken
-    placed: dict[str, Decided] = {}
-    for (record_id, form), decision in taken.items():
-        placed[record_id] = replace(placed.get(record_id, Decided()), **{form: decision})
-    return placed
+        passed, lapsed = _successors(orphans, subjects())
+        taken = passed | taken
+    placed: defaultdict[str, Decided] = defaultdict(Decided)
+    for (record_id, form, _), decision in sorted(taken.items(), key=lambda pair: precedence(pair[1])):
+        own = placed[record_id]
+        outranked = [*own.outranked, *filter(None, [getattr(own, form)])]
+        placed[record_id] = replace(own, outranked=outranked, **{form: decision})
+    for (record_id, *_), decision in lapsed.items():
+        placed[record_id] = replace(placed[record_id], lapsed=[*placed[record_id].lapsed, decision])
+    return dict(placed)
 
 
-def _successors(orphans: Sequence[Decision], subjects: Mapping[str, Subject]) -> dict[tuple[str, str], Decision]:
-    """Where two decisions want one record, the closer has it, and then the later."""
+def _successors(
+    orphans: Sequence[Decision], subjects: Mapping[str, Subject]
+) -> tuple[dict[_Place, Decision], dict[_Place, Decision]]:
+    """Those that pass, and those that lapse. Of two that want one place, the closer has it, and then the later."""
     claims = []
     for age, decision in enumerate(orphans):
         old = decision.subject
-        if old and (found := _successor(old, subjects)) and _still_holds(decision, old, subjects[found]):
-            form = "on_choice" if old.twin_options else "on_open"
-            claims.append((likeness(old, subjects[found]), age, (found, form), decision))
-    return {form: decision for _, _, form, decision in sorted(claims, key=lambda claim: claim[:2])}
+        if old and (found := _successor(old, subjects)):
+            where = found, "on_choice" if old.twin_options else "on_open", decision.by
+            holds = _still_holds(decision, old, subjects[found])
+            claims.append((likeness(old, subjects[found]), age, where, decision, holds))
+    claims.sort(key=lambda claim: claim[:2])
+    passed = {where: decision for _, _, where, decision, holds in claims if holds}
+    return passed, {where: decision for _, _, where, decision, holds in claims if not holds}
 
 
 def _successor(old: Subject, subjects: Mapping[str, Subject]) -> str | None:

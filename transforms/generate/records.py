@@ -41,7 +41,8 @@ def _provenance(question: Question, cited: list[Evidence], writer: str) -> Prove
     is_labelled = not question.told and bool(cited) and cited[0].labelled_by == "corpus"
     is_given = is_labelled or bool(source and (source.answer or source.reactions))
     is_open = bool(question.told) or (question.answer is None and question.kind != "traits" and writer != COMPOSER)
-    labelled_by: LabelledBy = "corpus" if is_given else "model"
+    is_relabelled = question.kind == "traits" and cited[0].labelled_by == "reviewer"
+    labelled_by: LabelledBy = "corpus" if is_given else "reviewer" if is_relabelled else "model"
     asked_by: Author = "people" if source and source.question else "rules"
     return Provenance(
         writer,
@@ -51,4 +52,5 @@ def _provenance(question: Question, cited: list[Evidence], writer: str) -> Prove
         licence=source.licence if source else cited[0].licence if is_labelled else None,
         asked_by="model" if question.told and not source else asked_by,
         answered_by="people" if is_given else "model" if is_open else "rules",
+        corrections=sorted({name for item in cited for name in item.corrections or ()}) or None,
     )

@@ -50,7 +50,7 @@ def _lines(words: Sequence[Word]) -> list[Utterance]:
 def _people(clip: Observed, shown: Mapping[Face, str], turns: Sequence[Turn], words: Sequence[Word]) -> list[Person]:
     glimpses = {face for face in clip.faces if face not in shown and face.look.is_alive} - clip.background
     faces = [face for face in clip.faces if face not in glimpses]
-    times = [*np.arange(clip.span.start, clip.span.end, _SECONDS_BETWEEN_MOMENTS).tolist(), *clip.frame_times]
+    times = moment_times(clip.span, clip.frame_times)
     lasting = lasting_references(_worn(shown), [_moment(time, faces, shown) for time in times], len(clip.shots))
     frames = [_moment(time, faces, shown) for time in clip.frame_times if not _is_at_an_edge(time, faces, clip.span)]
     stored = {name for time in clip.frame_times for name in _moment(time, faces, shown).boxes}
@@ -58,16 +58,22 @@ def _people(clip: Observed, shown: Mapping[Face, str], turns: Sequence[Turn], wo
     heard = {item.person for item in (*turns, *words) if item.person}  # type: ignore[attr-defined]
     for name in sorted({*shown.values(), *heard}, key=lambda name: (len(name), name)):
         by_sight = (lasting.get(name) or momentary_reference(name, frames)) if name in stored else None
-        in_view, own_turns = name in shown.values(), [turn for turn in turns if turn.person == name]
-        by_ear = voice_reference(name, turns, words)
-        if not faces:
-            reference = by_ear
-        elif in_view:
-            reference = by_sight or by_line(name, words) or by_time(own_turns)
-        else:
-            reference = by_line(name, words) or by_time(own_turns)
-        people.append(Person(name, reference, voice_reference=by_ear, in_view=in_view, sight_reference=by_sight))
+        in_view = name in shown.values()
+        people.append(person_with_references(name, by_sight, turns, words, in_view=in_view, has_faces=bool(faces)))
     return people
+
+
+def person_with_references(
+    name: str, by_sight: str | None, turns: Sequence[Turn], words: Sequence[Word], *, in_view: bool, has_faces: bool
+) -> Person:
+    by_ear = voice_reference(name, turns, words)
+    own_turns = [turn for turn in turns if turn.person == name]
+    reference = (by_sight or by_line(name, words) or by_time(own_turns)) if has_faces else by_ear
+    return Person(name, reference, voice_reference=by_ear, in_view=in_view, sight_reference=by_sight)
+
+
+def moment_times(clip: Timed, frame_times: Sequence[float]) -> list[float]:
+    return [*np.arange(clip.start, clip.end, _SECONDS_BETWEEN_MOMENTS).tolist(), *frame_times]
 
 
 def _moment(time: float, faces: Sequence[Face], shown: Mapping[Face, str]) -> Moment:

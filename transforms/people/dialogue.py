@@ -30,10 +30,16 @@ class Speech(NamedTuple):
     speaker: str | None
     person: str | None
     words: Sequence[Word] = ()
+    confidence: float = 1.0
 
 
 def turns_of(speech: Sequence[Speech]) -> list[Turn]:
-    turns = [_turn(number, pieces) for number, pieces in enumerate(_joined(speech), 1)]
+    return with_relations([_turn(number, pieces) for number, pieces in enumerate(_joined(speech), 1)])
+
+
+def with_relations(turns: Sequence[Turn]) -> list[Turn]:
+    """The first keeps any that it has, since those are to a turn before these."""
+    turns = [*turns[:1], *(replace(turn, role="turn") for turn in turns[1:])]
     turns = [_with_backchannel(turn, _around(turns, at)) for at, turn in enumerate(turns)]
     return [_related(turn, _around(turns, at)) for at, turn in enumerate(turns)]
 
@@ -62,8 +68,8 @@ def _goes_on(turn: Sequence[Speech], piece: Speech, before: Sequence[Speech]) ->
 
 def _turn(number: int, pieces: Sequence[Speech]) -> Turn:
     first, end = pieces[0], max(piece.span.end for piece in pieces)
-    name = f"turn {number}"
-    return Turn(first.span.start, end, id=name, person=first.person, speaker=first.speaker, text=_text(pieces))
+    turn = Turn(first.span.start, end, id=f"turn {number}", person=first.person, speaker=first.speaker)
+    return replace(turn, text=_text(pieces), confidence=round(min(piece.confidence for piece in pieces), 3))
 
 
 def _text(pieces: Sequence[Speech]) -> str:

@@ -14,6 +14,7 @@ from gift.transforms.people.crowds import is_a_bystander
 from gift.transforms.people.dialogue import Speech, turns_of
 from gift.transforms.people.faces import Face
 from gift.transforms.people.identities import Identities, link_identities
+from gift.transforms.people.link_confidence import link_confidences
 from gift.transforms.people.lips import synchronies
 from gift.transforms.people.observed import Observed
 from gift.transforms.people.outfits import link_outfits, odds_of_a_return
@@ -35,6 +36,7 @@ class SourceScene(NamedTuple):
     speech: list[list[Speech]]
     words: list[list[Word]]
     turns: list[Turn]
+    link_confidences: dict[Face, float]
 
 
 class _Lips(NamedTuple):
@@ -76,7 +78,10 @@ def source_scene(clips: Sequence[Observed], thresholds: Thresholds) -> SourceSce
     ]
     speech = [own for own, _ in worded]
     person_of_face = {faces[face]: names[Owner(face=at)] for at, own in enumerate(people.faces) for face in own}
-    return SourceScene(person_of_face, speech, [words for _, words in worded], turns_of([*itertools.chain(*speech)]))
+    turns = turns_of([*itertools.chain(*speech)])
+    return SourceScene(
+        person_of_face, speech, [words for _, words in worded], turns, link_confidences(faces, people.faces)
+    )
 
 
 def with_words(speech: Sequence[Speech], words: Sequence[Word]) -> tuple[list[Speech], list[Word]]:
@@ -105,8 +110,9 @@ def _speech(
     homes = {piece: firsts[at] for at, voice in enumerate(voices) for piece in voice.pieces}
     said = []
     for at, piece in enumerate(pieces):
-        is_sure = linker.chances(at, voices)[np.equal(firsts, homes[at])].sum() >= thresholds.confidence
-        said.append(Speech(Span(piece.start, piece.end), speakers[homes[at]], people[homes[at]] if is_sure else None))
+        chance = min(1.0, float(linker.chances(at, voices)[np.equal(firsts, homes[at])].sum()))
+        person = people[homes[at]] if chance >= thresholds.confidence else None
+        said.append(Speech(Span(piece.start, piece.end), speakers[homes[at]], person, confidence=chance))
     return said
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import Scene
 from gift.transforms.engine.stage import Memory, Stage
@@ -46,10 +48,10 @@ class People(Stage):
         own = [clip for clip in clips if clip.is_cut]
         observed = [observe(clip, number, models, with_faces=with_faces) for number, clip in enumerate(own)]
         source = source_scene(observed, self.settings)
-        scenes = {
-            clip: clip_scene(seen, source.person_of_face, words, source.turns)
-            for clip, seen, words in zip(own, observed, source.words, strict=True)
-        }
+        scenes = {}
+        for clip, seen, words in zip(own, observed, source.words, strict=True):
+            sure = {face.name: source.link_confidences[face] for face in seen.faces if face in source.link_confidences}
+            scenes[clip] = replace(clip_scene(seen, source.person_of_face, words, source.turns), link_confidences=sure)
         for clip in clips:
             if not clip.is_cut:
                 scenes[clip] = scene_of_span(observe(clip, 0, models, with_faces=with_faces), source)

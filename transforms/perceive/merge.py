@@ -17,7 +17,10 @@ from gift.transforms.perceive.talking_faces import without_speech_movements
 def merge_evidence(perceived: Sequence[Evidence], labels: Sequence[Evidence], clip: Timed) -> list[Evidence]:
     kept = without_speech_movements(perceived)
     kept = without_outranked(kept, labels)
-    named = [with_id(item, clip) for item in (*kept, *placed_labels(labels, perceived, clip))]
+    return in_order([with_id(item, clip) for item in (*kept, *placed_labels(labels, perceived, clip))])
+
+
+def in_order(named: Sequence[Evidence]) -> list[Evidence]:
     distinct = {item.id: item for item in named}
     return sorted(distinct.values(), key=lambda item: (item.start, item.modality, item.cue, item.id))
 

@@ -26,7 +26,11 @@ def on_people(evidence: Sequence[Evidence], faces: Sequence[Track], scene: Scene
 def tracks_of_people(tracks: Sequence[Track], faces: Sequence[Track], scene: Scene) -> list[Track]:
     nobody = _nobodys(faces, scene)
     kept = [track for track in tracks if track.person not in nobody]
-    return [replace(track, person=scene.person_of_track.get(track.person, track.person)) for track in kept]
+    owners, confidences = scene.person_of_track, scene.link_confidences
+    return [
+        replace(track, person=owners.get(track.person, track.person), link_confidence=confidences.get(track.person))
+        for track in kept
+    ]
 
 
 def crowd_evidence(scene: Scene) -> list[Evidence]:

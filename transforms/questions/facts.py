@@ -249,8 +249,8 @@ class Facts:
 
 
 def facts_of(clip: ClipView) -> Facts:
-    ref = clip.ref
-    return Facts(ref.clip_id, ref.media, ref, clip.perceived, clip.timeline.shots, clip.scene.transcript.words)
+    ref, perceived = clip.ref, clip.perceived
+    return Facts(ref.clip_id, ref.media, ref, perceived, clip.timeline.shots, perceived.words(clip.scene.transcript))
 
 
 def _utterance(item: Evidence) -> tuple[float, float, str | None, str | None]:

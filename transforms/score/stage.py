@@ -16,6 +16,7 @@ from gift.transforms.networks.catalogue import revision
 from gift.transforms.score.relevance import ClipContent
 from gift.transforms.score.selection import select_frames, top_frames
 from gift.transforms.settings import EmbedSettings, ScoreSettings
+from gift.transforms.transcribe.utterances import as_utterance, group_utterances
 
 # From a clip and its questions' hints to [hints, frames] scores.
 _Scoring = Callable[[ClipContent, Sequence[str]], np.ndarray]
@@ -83,7 +84,8 @@ class Score(Stage):
         if not len(times):  # The picture may start after this clip has ended.
             return Scored([None] * len(clip.questions))
         perceived = clip.perceived
-        content = ClipContent(times, clip.embeddings, clip.transcript.utterances, perceived.evidence, perceived.people)
+        lines = [as_utterance(words) for words in group_utterances(perceived.words(clip.transcript))]
+        content = ClipContent(times, clip.embeddings, lines, perceived.evidence, perceived.people)
         hints = [hint(question, clip.split) for question in clip.questions]
         return Scored([self._relevance(scores, times) for scores in models(content, hints)])
 

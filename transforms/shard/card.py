@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gift.schemas.types import KINDS, SPLITS, Manifest
 
@@ -68,7 +68,7 @@ def dataset_card(manifest: Manifest, audit: Sequence[Sequence[object]] = ()) -> 
         "their answer from the corpora above, and the credit belongs to the people who labelled those. "
         f"`provenance.labelled_by` tells which. In review, people accepted {reviewed.get('accepted', 0):,.0f}, edited "
         f"{reviewed.get('edited', 0):,.0f} and rejected {counts.get('rejected', {}).get('review', 0):,.0f}; their "
-        "decisions are in the `review` column.\n",
+        f"decisions are in the `review` column.{_corrections(counts)}\n",
         "## Models\n",
         _table(["role", "revision", "licence"], licences),
         "## Audit\n\nAccuracy without the video, on the multiple-choice records. `gift audit` gives more.\n",
@@ -76,6 +76,11 @@ def dataset_card(manifest: Manifest, audit: Sequence[Sequence[object]] = ()) -> 
         USE if manifest.format_version > 1 else USE.replace("still photos", "grey thumbnails"),
     ]
     return "\n".join(section for section in sections if section)
+
+
+def _corrections(counts: Mapping[str, Mapping[str, float]]) -> str:
+    corrected = counts.get("corrected", {}).get("records")
+    return f" {corrected:,.0f} records rest on a scene that people corrected." if corrected else ""
 
 
 def _licence(model: str) -> str:

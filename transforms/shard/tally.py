@@ -36,6 +36,8 @@ def _count(row: Clip | Record, counts: defaultdict[str, Counter[str]]) -> None:
             counts["multiple choice"]["twins" if row.twin_group else "imported"] += 1
         if row.review:
             counts["reviewed"][row.review.verdict] += 1
+        if row.provenance.corrections:
+            counts["corrected"]["records"] += 1
         if origin := row.provenance.question_origin:
             counts["corpora"][f"{origin}; {row.provenance.licence or 'no licence stated'}"] += 1
 

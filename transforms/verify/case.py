@@ -57,7 +57,7 @@ class Case:
 
 
 def case_of(record: Record, question: Question, clip: ClipView, sightings: str) -> Case:
-    transcript = " ".join(word.text for word in clip.transcript.words)
+    transcript = " ".join(word.text for word in clip.perceived.words(clip.transcript))
     given = _texts_of(question.annotation) if question.annotation else []
     return Case(
         record, clip.ref, clip.perceived, transcript, given, sightings, question.told.doubt if question.told else None

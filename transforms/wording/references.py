@@ -36,7 +36,7 @@ def is_speech(item: Evidence) -> bool:
 
 def has_several_voices(evidence: Iterable[Evidence]) -> bool:
     """An unsure voice may be a further one."""
-    spoken = [item for item in evidence if item.cue in (Cue.TURN, Cue.LINE) and item.labelled_by == "model"]
+    spoken = [item for item in evidence if item.cue in (Cue.TURN, Cue.LINE) and item.labelled_by != "corpus"]
     return len({voice_of(item) for item in spoken}) > 1
 
 

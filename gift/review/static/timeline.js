@@ -1,17 +1,12 @@
-// Draws a clip's lanes. Text goes in through textContent only.
+// Draws a clip's lanes.
+import { element } from "/page.js";
 
 const HUES = { happy: "#eab308", sad: "#3b82f6", angry: "#ef4444", fearful: "#a855f7", disgusted: "#22c55e", surprised: "#f97316", positive: "#eab308", negative: "#3b82f6" };
-
-export function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
 
 export function describe(item) {
   const what = item.cue === "line" ? `“${item.quote}”` : item.label;
   const sure = item.confidence == null ? "" : ` (${Math.round(100 * item.confidence)}%)`;
-  return `${item.start.toFixed(1)}–${item.end.toFixed(1)} s · ${item.modality} · ${what}${sure}`;
+  return `${item.start.toFixed(1)}–${item.end.toFixed(1)} s · ${item.modality} · ${what}${sure}${item.corrections ? " · corrected" : ""}`;
 }
 
 const shortened = (reference) => reference.replace("the person ", "");
@@ -33,7 +28,7 @@ function laneOf(item, clip) {
   return clip.people?.length && ["voice", "words"].includes(item.modality) ? `unsure who, ${name}` : name;
 }
 
-export function drawTimeline(root, { clip, record }, { seek, show }) {
+export function drawTimeline(root, clip, { record, seek, show }) {
   const length = clip.end - clip.start;
   const percent = (time) => (100 * (time - clip.start)) / length;
   const rails = new Map();
@@ -55,7 +50,10 @@ export function drawTimeline(root, { clip, record }, { seek, show }) {
     return node;
   };
   root.replaceChildren();
-  if (!length) return;
+  if (!length) {
+    root.append(...clip.evidence.map((item) => element("button", { onclick: () => show(item) }, describe(item))));
+    return;
+  }
 
   const order = ["face", "voice", "words", "sound", "scene"];
   const owner = (item) => {
@@ -69,14 +67,14 @@ export function drawTimeline(root, { clip, record }, { seek, show }) {
     const text = { line: item.quote, turn: (!item.person && item.speaker) || "speech" }[item.cue] ?? item.label;
     const node = block(name, item, text, () => show(item));
     node.title = describe(item);
-    node.classList.toggle("cited", record.evidence_ids.includes(item.id));
+    node.classList.toggle("cited", Boolean(record?.evidence_ids.includes(item.id)));
     if (Object.hasOwn(HUES, item.label)) node.style.setProperty("--hue", HUES[item.label]);
   }
   const lines = clip.evidence.filter((item) => item.cue === "line");
   for (const word of clip.words.filter((word) => !lines.some((line) => line.start <= word.start && word.end <= line.end))) {
     block("words, unsure", word, word.text, () => seek(word.start)).title = word.text;
   }
-  if (record.relevance) drawRelevance(rail("relevance"), record.relevance, clip.frame_times.map(percent));
+  if (record?.relevance) drawRelevance(rail("relevance"), record.relevance, clip.frame_times.map(percent));
 
   const ticks = [0, 1, 2, 3, 4].map((quarter) => element("span", {}, `${(clip.start + (length * quarter) / 4).toFixed(1)} s`));
   for (const [name, node] of [...rails, ["", element("div", { className: "ticks" }, ...ticks)]]) {
