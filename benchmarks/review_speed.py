@@ -25,32 +25,48 @@ def large_dataset(out):
     shutil.rmtree(out, ignore_errors=True)
     dataset = Dataset(synthetic_dataset(out, 60))
     seeds = [record for record in dataset.records(split="train") if not (record.twin_group or record.composite)]
-    rows = (
-        (seed.kind, replace(seed, id=digest(at, length=20)))
-        for at in range(RECORDS)
-        if (seed := seeds[at % len(seeds)])
-    )
+    rows = (replace(seeds[at % len(seeds)], id=digest(at, length=20)) for at in range(RECORDS))
     shards, counts = stage_rows("train-00000", "train", rows, work_store(out))
     manifest = replace(dataset.manifest, files=dataset.shards("clips") + shards, counts=counts, checksum=digest(shards))
     publish(out, work_store(out), manifest, {}, [])
 
 
+def slowest_replies(client, records):
+    """The slowest of each kind of request, made once for each of the records."""
+
+    def correct(record, **fields):
+        asked = {"clip_id": record.clip_id, "action": "reword", "person": "person 1", "text": f"guest {record.id}"}
+        return client.post("/api/corrections", json=asked | fields)
+
+    requests = {
+        "last page": lambda own: client.get(f"/api/records?offset={RECORDS - 50}"),
+        "search and filter": lambda own: client.get(
+            f"/api/records?search=looks+sad&kind=joint&status=open&at={own.id}"
+        ),
+        "next in the sample": lambda own: client.get(f"/api/records?sample=on&at={own.id}&step=1&undecided=on"),
+        "open a record": lambda own: client.get(f"/api/records/{own.id}"),
+        "its frame": lambda own: client.get(f"/api/records/{own.id}/frames/3"),
+        "its video": lambda own: client.get(f"/api/records/{own.id}/media"),
+        "decide": lambda own: client.post("/api/decisions", json={"record_id": own.id, "verdict": "accepted"}),
+        "list the scenes": lambda own: client.get(f"/api/clips?at={own.clip_id}"),
+        "open a scene": lambda own: client.get(f"/api/clips/{own.clip_id}"),
+        "a face": lambda own: client.get(f"/api/clips/{own.clip_id}/face?time=66&box=0.1,0.2,0.4,0.7"),
+        "count what a correction touches": lambda own: correct(own, preview=True),
+        "save it": correct,
+    }
+    return {
+        label: max(request(record).raise_for_status().elapsed.total_seconds() for record in records)
+        for label, request in requests.items()
+    }
+
+
 if __name__ == "__main__":
     large_dataset(out := str(scratch("review") / "dataset"))
+    chosen = list(Dataset(out).records(limit=20))
+    began = time.monotonic()
     with serving(out) as server, httpx.Client(base_url=server.url) as client:
-        ids = [row["id"] for row in client.get("/api/records?sample=on").json()["records"]][:20]
-        actions = {
-            "last page": lambda name: client.get(f"/api/records?offset={RECORDS - 50}"),
-            "search and filter": lambda name: client.get("/api/records?search=looks+sad&kind=joint&status=open"),
-            "open a record": lambda name: client.get(f"/api/records/{name}"),
-            "its frame": lambda name: client.get(f"/api/records/{name}/frames/3"),
-            "its video": lambda name: client.get(f"/api/records/{name}/media"),
-            "decide": lambda name: client.post("/api/decisions", json={"record_id": name, "verdict": "accepted"}),
-        }
-        slowest = {
-            label: max(act(name).raise_for_status().elapsed.total_seconds() for name in ids)
-            for label, act in actions.items()
-        }
+        print(f"The server started in {time.monotonic() - began:.1f} s.")
+        slowest = slowest_replies(client, chosen)
     print_table(
         [
             {"request": label, "slowest of 20, ms": round(1000 * s), "of the limit": s / LIMIT}

@@ -3,11 +3,13 @@
 import sys
 import time
 
+from selenium.webdriver import Keys
+
 from tests.browser import browsing, serving
 
 if __name__ == "__main__":
     with serving(sys.argv[1]) as server, browsing(server.url) as page:
-        page.select("[name=kind]", "joint")
-        page.wait_for(lambda: page.all("#list li", "obama"))[0].click()
+        page.find("[name=search]").send_keys("obama face", Keys.ENTER)
+        page.look()
         time.sleep(4)
         page.driver.save_screenshot(sys.argv[2])

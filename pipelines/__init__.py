@@ -1,1 +1,1 @@
-"""Beam graphs and runner options. Wiring only."""
+"""The Beam graph, its plan and its runners."""

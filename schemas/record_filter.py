@@ -36,7 +36,7 @@ class RecordFilter(Struct, frozen=True):
 
     def keeps(self, record: Record, evidence_of: Callable[[str], list[Evidence]]) -> bool:
         """`evidence_of` a clip is called only by the filters that need it."""
-        pairs = [
+        pairs: list[tuple[frozenset[str], Collection[str]]] = [
             (self.kind, [record.kind]),
             (self.split, [record.split]),
             (self.task, [record.task]),

@@ -31,6 +31,13 @@ def serving(folder):
 
 @contextlib.contextmanager
 def browsing(url):
+    with browser() as page:
+        page.open(url)
+        yield page
+
+
+@contextlib.contextmanager
+def browser():
     """Firefox comes from conda-forge into gift's cache, which needs no root."""
     programs, options = conda_programs(*_FIREFOX), webdriver.FirefoxOptions()
     options.binary_location = str(programs / "FirefoxApp" / "firefox")
@@ -42,7 +49,6 @@ def browsing(url):
     with webdriver.Firefox(options, webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)) as driver:
         page = Page(driver)
         page.resize(1360, 820)
-        page.open(url)
         yield page
 
 

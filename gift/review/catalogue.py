@@ -78,8 +78,8 @@ class Catalogue:
             return rows, next(undecided, int(found[0]) if len(found) else 0)
         if row is None:
             return rows, 0
-        beyond = rows[rows > row][:1] if step > 0 else rows[rows < row][-1:] if step else []
-        shown = beyond[0] if len(beyond) else row
+        beyond = rows[rows > row] if step > 0 else rows[rows < row][::-1]
+        shown = beyond[0] if step and len(beyond) else row
         rows = np.union1d(rows, [shown])
         return rows, int(np.searchsorted(rows, shown))
 

@@ -47,8 +47,8 @@ def correction_for(asked: Asked, scenes: Scenes, reviewer: str) -> Correction:
         fields = _of_evidence(asked, clip)
     else:
         fields = {"person": _marks(clips, asked.person)} | _of_a_person(asked, clip, clips)
-    who = {"id": uuid.uuid4().hex[:12], "source_id": source_of(asked.clip_id), "by": reviewer, "time": now()}
-    return Correction(action=asked.action, **who, **fields)
+    name, source_id = uuid.uuid4().hex[:12], source_of(asked.clip_id)
+    return Correction(id=name, source_id=source_id, by=reviewer, time=now(), action=asked.action, **fields)
 
 
 def _of_a_person(asked: Asked, clip: ClipScene, clips: list[ClipScene]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from gift import Dataset
 from gift.review.ledger import Ledger
 from gift.review.log import read_corrections
-from tests.browser import browsing, serving
+from tests.browser import browser, serving
 from tests.synthetic.datasets import synthetic_dataset
 
 MARKUP = "<img src=x onerror=alert(1)> is what I said."
@@ -18,13 +18,15 @@ MARKUP = "<img src=x onerror=alert(1)> is what I said."
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     return synthetic_dataset(
-        tmp_path_factory.mktemp("page") / "dataset", 8, lines=[MARKUP, "Nothing more to add.", "So we left."]
+        tmp_path_factory.mktemp("page") / "dataset",
+        8,
+        lines=[MARKUP, "Nothing more to add.", "So we left.", "It rained."],
     )
 
 
 @pytest.fixture(scope="module")
-def browser(built):
-    with serving(built) as server, browsing(server.url) as page:
+def firefox():
+    with browser() as page:
         yield page
 
 
@@ -34,11 +36,11 @@ def folder(built, tmp_path):
 
 
 @pytest.fixture
-def page(browser, folder):
+def page(firefox, folder):
     with serving(folder) as server:
-        browser.resize(1360, 820)
-        browser.open(server.url)
-        yield browser
+        firefox.resize(1360, 820)
+        firefox.open(server.url)
+        yield firefox
 
 
 def verdicts(folder):
@@ -181,14 +183,18 @@ def test_sampler_and_multiple_choice_records(page, folder):
     dataset = Dataset(folder)
     choice = next(record for record in dataset.records() if record.options)
     page.find("[name=search]").send_keys(choice.id)
+    page.look()
     assert page.find("#options .right").text == choice.answer and len(page.all("#options li")) == len(choice.options)
-    page.find("[name=search]").send_keys(Keys.CONTROL, "a", Keys.NULL, next(dataset.records(task="descriptive")).id)
+    page.find("[name=search]").clear()
+    page.find("[name=search]").send_keys(next(dataset.records(task="descriptive")).id)
     page.find("#notes", "mixed with two other clips")
 
 
 def test_correcting_a_scene(page, folder):
     page.press("s")
+    page.look()
     page.find("[name=search]").send_keys("clip-0", Keys.ENTER)
+    page.look()
     page.wait_for(lambda: len(page.all("#people > li")) == 3 and len(page.all("#boxes .named")) == 2)
     page.wait_for(
         lambda: (

@@ -40,6 +40,18 @@ def test_the_composer_writes_every_kind_and_the_verifier_keeps_it(synthetic):
             assert len({reaction.view for reaction in record.reactions}) == 2
 
 
+def test_a_record_on_two_people_names_each_as_the_made_up_scene_has_them(synthetic):
+    """Against the scene's own making, and not against the verifier."""
+    dataset, checked = Dataset(synthetic), 0
+    for record in (record for record in dataset.records(task="who_reacts") if not record.options):
+        people = {person.id: person.sight_reference for person in dataset.clip(record.clip_id).people}
+        talker, listener = people["person 1"], people["person 2"]  # Only the listener's face ever changes.
+        said = next(step.text.lower() for step in record.steps if "“" in step.text)
+        assert record.answer.lower() == f"{listener}." and talker in said and listener not in said
+        checked += 1
+    assert checked > 2
+
+
 def test_wording_varies_and_the_instruction_tells_nothing_of_the_label(tmp_path):
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.model_selection import cross_val_score

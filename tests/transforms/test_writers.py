@@ -84,6 +84,16 @@ def test_a_transcript_stays_data_and_prompts_can_be_replaced(mock, tmp_path):
     )
 
 
+def test_the_judge_is_shown_all_three_texts_and_gives_its_verdict_on_them():
+    def compare(request):
+        case = request["messages"][-1]["content"]
+        return {"same": case.count("Happy.") == 2 and "How?" in case}
+
+    with chat_server(compare) as server:
+        judge = llm_judge(server.url, "m")
+        assert [judge("How?", "Happy.", answer) for answer in ("Happy.", "Sad.")] == [1.0, 0.0]
+
+
 @pytest.mark.models
 def test_a_real_server_keeps_to_the_schema(tmp_path, monkeypatch):
     with llama_server(CHAT_MODEL, KEY, tmp_path / "llama.log", 2048) as url:
@@ -92,7 +102,7 @@ def test_a_real_server_keeps_to_the_schema(tmp_path, monkeypatch):
         )
         assert any(isinstance(draft, Draft) and draft.response.startswith("They look happy.") for draft in drafts[:2])
         assert isinstance(drafts[2], Declined) and "context" in drafts[2].reason
-        assert llm_judge(url, "m")("How?", "Happy.", "Happy.") in (0.0, 1.0)
+        assert llm_judge(url, "m")("How?", "Happy.", "Happy.") is not None
         monkeypatch.setenv("GIFT_API_KEY", "wrong")
         with pytest.raises(SetupError, match="401"):
             writer(url, tmp_path).write([brief("Another?")])

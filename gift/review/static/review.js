@@ -10,6 +10,7 @@ const POLL = 500; // Milliseconds.
 const filters = $("filters");
 const saved = new URLSearchParams(location.hash.slice(1));
 const places = { records: saved.get("records") ?? "", scenes: saved.get("scenes") ?? "" };
+let keystrokes = 0;
 let name = saved.get("view") === "scenes" ? "scenes" : "records";
 
 const chosen = () => Object.fromEntries(new FormData(filters));
@@ -109,7 +110,11 @@ $("apply").onclick = () => act(apply);
 $("reviewer").value = localStorage.getItem("reviewer") ?? "";
 $("reviewer").onchange = () => { localStorage.setItem("reviewer", $("reviewer").value); $("reviewer").blur(); act(go); };
 filters.onsubmit = (event) => { event.preventDefault(); filters.search.blur(); };
-filters.oninput = () => { disableUnused(); act(() => go({ at: "" })); };
+filters.oninput = () => {
+  const own = ++keystrokes;
+  disableUnused();
+  act(() => own === keystrokes && go({ at: "" }));
+};
 records.start(go);
 scenes.start(go);
 act(start);
