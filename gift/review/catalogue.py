@@ -19,7 +19,7 @@ from gift.transforms.decisions.applying import as_generated
 
 PAGE = 50
 _SOURCES_KEPT = 8
-_LISTED = ["id", "kind", "task", "split", "instruction"]
+_LISTED = ["id", "kind", "task", "split", "instruction", "options"]
 
 
 class Marks(NamedTuple):

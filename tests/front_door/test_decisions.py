@@ -176,7 +176,7 @@ def heir(verdict, before, after):
     subject = with_lookalikes(0, dict(enumerate(before)))
     decision = Decision(record_id="old", source_id="s", verdict=verdict, time="", subject=subject)
     subjects = {str(at): new for at, new in enumerate(after)}
-    return [int(name) for name in place([decision], list(subjects), lambda: subjects)]
+    return [int(name) for name, own in place([decision], list(subjects), lambda: subjects).items() if own.decisions]
 
 
 def test_a_decision_does_not_pass_to_a_neighbour_or_to_another_moment():

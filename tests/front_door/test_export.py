@@ -135,7 +135,7 @@ def test_only_moments_are_timed_anew(stored, exported):
 def test_the_response_has_three_styles(small):
     twin = next(record for record in small.records("joint") if record.steps and not record.options)
     record = replace(twin, options=["No.", twin.answer], answer_index=1)
-    steps = " ".join(step.text for step in record.steps)
+    steps = inert(" ".join(step.text for step in record.steps))
     replies = {style: Sample(record, SPAN, style, with_media=False).reply for style in ("answer", "steps", "reasoning")}
     assert replies == {
         "answer": f"B. {record.answer}",
@@ -157,15 +157,16 @@ def test_ordinary_signs_are_left_alone():
 
 def test_filters_choose_the_same_records_in_exports_and_in_python(synthetic, tmp_path):
     dataset = Dataset(synthetic)
-    sure = {item.id for clip in dataset.clips() for item in clip.evidence if (item.confidence or 1) >= 0.85}
-    expected = [
-        record
-        for record in dataset.records()
-        if record.split == "train" and record.task in ("face", "voice") and sure.issuperset(record.evidence_ids)
-    ]
+
+    def is_sure(record):
+        cited = [item for item in dataset.evidence(record.clip_id) if item.id in record.evidence_ids]
+        return all(item.confidence is None or item.confidence >= 0.85 for item in cited)
+
+    of_the_tasks = [record for record in dataset.records(split="train") if record.task in ("face", "voice")]
+    expected = list(filter(is_sure, of_the_tasks))
     filters = {"task": ["face", "voice"], "split": "train", "min_confidence": 0.85}
     filters |= {"writer": "composer", "verdict": "supported", "review": "unreviewed"}
-    assert list(dataset.records(**filters)) == expected != list(dataset.records(split="train", task=["face", "voice"]))
+    assert list(dataset.records(**filters)) == expected != of_the_tasks
     assert export(synthetic, "jsonl", tmp_path / "out", media=False, **filters) == len(expected) > 0
     assert [row["id"] for row in rows_of(tmp_path / "out")] == [record.id for record in expected]
     assert {record.task for record in dataset.records("traits", modality="face")} == {"face", "face_cue"}

@@ -34,7 +34,7 @@ def programs(name):
 def run(name, command, cache, **variables):
     ffmpeg = Path(program("ffmpeg")).parent
     variables |= {"PATH": f"{programs(name)}:{ffmpeg}:{os.environ['PATH']}", "LD_LIBRARY_PATH": ffmpeg.parent / "lib"}
-    variables |= {"HF_HOME": cache, "MODELSCOPE_CACHE": cache, "HF_HUB_OFFLINE": 1}
+    variables |= {"HF_HOME": cache, "MODELSCOPE_CACHE": cache, "HF_HUB_OFFLINE": 1, "PYTHONDONTWRITEBYTECODE": ""}
     variables = os.environ | {key: str(value) for key, value in variables.items()}
     done = subprocess.run(list(map(str, command)), env=variables, capture_output=True, text=True)
     assert done.returncode == 0, (done.stdout + done.stderr)[-6000:]

@@ -19,7 +19,9 @@ export function start(navigate) {
 }
 
 export function rows(page) {
-  return page.records.map((row) => ({ id: row.id, about: `${row.task} · ${row.name}`, text: row.instruction, verdict: row.verdict }));
+  return page.records.map(({ id, task, options, name, instruction, verdict }) => {
+    return { id, about: `${task}${options ? ", with options" : ""} · ${name}`, text: instruction, verdict };
+  });
 }
 
 export function close() {
@@ -39,6 +41,8 @@ export async function show(id) {
     return element("button", { onclick: () => player.seek(clip.frame_times[at]) }, picture, seconds(clip.frame_times[at]));
   }));
   drawTimeline($("timeline"), clip, { record, seek: player.seek, show: player.show });
+  const lane = $("timeline").querySelector(".cited")?.closest(".lane");
+  $("timeline").scrollTop = lane ? lane.offsetTop - $("timeline").offsetTop : 0;
   restoreDraft();
   if (!isNew) return;
   player.load(clip);

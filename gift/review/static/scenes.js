@@ -63,8 +63,15 @@ const handMade = (item) => (item.corrections ? [element("small", { className: "c
 function drawDoubt({ confidence, time, person, turn }) {
   const own = scene.clip.turns.find(({ id }) => id === turn);
   const what = own ? (person ? `Does ${person} speak` : "Who speaks") : `Is this ${person}`;
-  const look = () => (own ? player.play(own) : player.show({ start: time, person }));
+  const look = () => (own ? pointAt(own) : player.show({ start: time, person }));
   return element("li", {}, button(`${what} at ${seconds(time)}?${person ? ` ${percent(confidence)}` : ""}`, look));
+}
+
+function pointAt(turn) {
+  const rows = [...$("dialogue").children];
+  for (const [at, row] of rows.entries()) row.classList.toggle("doubted", scene.clip.turns[at] === turn);
+  rows[scene.clip.turns.indexOf(turn)].scrollIntoView({ block: "nearest" });
+  player.play(turn);
 }
 
 function drawPerson(person) {
