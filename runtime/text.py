@@ -24,6 +24,10 @@ def seconds(time: float) -> str:
     return f"{time:.1f} s"
 
 
+def stretch(start: float, end: float) -> str:
+    return f"from {seconds(start)} to {seconds(end)}"
+
+
 def quoted(text: str) -> str:
     """Curly quotes mark users' text in a record, so any inside it become straight."""
     return "“" + re.sub("[“”]", '"', text).strip().rstrip(",;，") + "”"

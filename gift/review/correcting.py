@@ -7,7 +7,7 @@ import msgspec
 
 from gift.review.appending import now
 from gift.review.corrected import Scenes
-from gift.runtime.text import quoted, seconds
+from gift.runtime.text import quoted, seconds, stretch
 from gift.schemas.corrections import Correction, Mark
 from gift.schemas.ids import source_of
 from gift.schemas.types import Action, Person, Span
@@ -103,7 +103,7 @@ def _of_evidence(asked: Asked, clip: ClipScene) -> dict[str, Any]:
             raise ValueError(
                 f"Give a start and a later end, within {seconds(clip.span.start)} to {seconds(clip.span.end)}."
             )
-        return fields | {"span": span, "summary": f"{which} runs from {seconds(span.start)} to {seconds(span.end)}"}
+        return fields | {"span": span, "summary": f"{which} runs {stretch(span.start, span.end)}"}
     return fields | {"summary": f"{which} is not there"}
 
 

@@ -7,10 +7,12 @@ import pytest
 
 import gift
 from gift.integrity import find_faults
+from gift.review.corrected import CorrectedDataset
 from gift.review.standing import Standing
 from gift.runtime import hub
 from tests.making import gift_json
 from tests.release.test_format_1 import assert_answers_as_it_did_and_resumes, assert_reviewed
+from tests.synthetic.datasets import synthetic_dataset
 
 FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "format-2"
 
@@ -24,6 +26,17 @@ def test_a_format_2_dataset_opens_with_its_scene_and_its_reviews():
     reviews = [record.review for record in (*dataset.records(), *dataset.rejected()) if record.review]
     assert {review.verdict for review in reviews} == {"accepted", "edited", "rejected"}
     assert not Standing(dataset).pending and not Standing(dataset).unplaced
+
+
+def test_format_2_corrections_open_and_apply_again(tmp_path):
+    stored = gift.Dataset(FORMAT_2.with_name("format-2-corrected"))
+    assert not list(find_faults(stored)) and list(CorrectedDataset(stored).states().values()) == ["applied"] * 3
+    assert {decision.by for decision in Standing(stored).decisions} == {"script 1", "script 2"}
+    shutil.copy(Path(stored.location) / "corrections.jsonl", tmp_path)
+    for dataset in (stored, gift.Dataset(synthetic_dataset(tmp_path, 1))):
+        (clip,) = dataset.clips()
+        assert [correction.action for correction in clip.corrections] == ["speaker", "reword", "relabel"]
+        assert (clip.turns[1].person, clip.people[1].reference, len(clip.people)) == ("person 2", "the guest", 3)
 
 
 def test_a_format_2_dataset_is_exported_and_changed_whole(tmp_path):

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from gift.runtime.errors import InputError
 from gift.runtime.ffmpeg import last_complaint
-from gift.runtime.text import seconds
+from gift.runtime.text import seconds, stretch
 from gift.schemas.types import Span
 from gift.transforms.decode.command import chosen_sound
 from gift.transforms.decode.spool import Spool
@@ -111,4 +111,4 @@ def _named(spans: list[Span]) -> str:
 
 
 def _stretch(span: Span) -> str:
-    return f"from {seconds(span.start)} to {seconds(span.end)}" if span.seconds else f"at {seconds(span.start)}"
+    return stretch(span.start, span.end) if span.seconds else f"at {seconds(span.start)}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gift.transforms.engine.notices import Notice
 from gift.transforms.ingest.listing import Listed
-from gift.transforms.ingest.media_names import is_among_extracts, media_of, recording_key
+from gift.transforms.ingest.media_names import is_among_extracts, media_of, recording_key, without_suffix
 
 _UNFINISHED = re.compile(r"\.(part(-Frag\d+)?|ytdl|crdownload|aria2)$", re.IGNORECASE)
 _STREAM = re.compile(r"\.(f\d+(-\w+)?|f(hls|dash|http)[\w=-]*|temp|orig)\.\w+$", re.IGNORECASE)
@@ -38,13 +38,13 @@ def leftover_notices(leftovers: Mapping[str, str]) -> Iterator[Notice]:
 class _Recordings:
     def __init__(self, uris: Sequence[str]) -> None:
         whole = [uri for uri in uris if media_of(uri) in ("video", "audio") and not _STREAM.search(uri)]
-        self._stems = {_stem(uri) for uri in whole}
-        self._video_stems = {_stem(uri) for uri in whole if media_of(uri) == "video"}
+        self._stems = {without_suffix(uri) for uri in whole}
+        self._video_stems = {without_suffix(uri) for uri in whole if media_of(uri) == "video"}
         self._video_keys = set(map(recording_key, self._video_stems))
         self._downloaded = {_METADATA.sub("", uri) for uri in uris if _METADATA.search(uri)}
 
     def leftover_kind(self, uri: str) -> str | None:
-        stem, media = _stem(uri), media_of(uri)
+        stem, media = without_suffix(uri), media_of(uri)
         if _UNFINISHED.search(uri):
             return "an unfinished download"
         if _METADATA.search(uri):
@@ -60,7 +60,3 @@ class _Recordings:
             if not self._video_keys.isdisjoint(map(recording_key, owners)):
                 return "extracted from a video"
         return None
-
-
-def _stem(uri: str) -> str:
-    return posixpath.splitext(uri)[0]

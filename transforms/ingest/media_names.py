@@ -73,3 +73,7 @@ def is_among_extracts(uri: str) -> bool:
 def folded(text: str) -> str:
     """Without the differences of letter case and Unicode form that copying between systems brings."""
     return unicodedata.normalize("NFC", text).casefold()
+
+
+def without_suffix(name: str) -> str:
+    return posixpath.splitext(name)[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gift.runtime.errors import InputError
 from gift.schemas.types import Failure
 from gift.transforms.elements import GivenTurn
-from gift.transforms.ingest.media_names import folded, media_of
+from gift.transforms.ingest.media_names import folded, media_of, without_suffix
 from gift.transforms.ingest.text.encoding import MAX_TABLE_BYTES, read_text
 from gift.transforms.ingest.text.rttm import RTTM_SUFFIX, Recording, parse_rttm
 
@@ -42,11 +42,11 @@ class _Folder:
         """`talk.wav` may be the sound that was taken from `talk.mp4` to be diarised."""
         alike = self._by_name.get(_key(name), [])
         if not alike and media_of(name):
-            return self.named(_stem(name))
+            return self.named(without_suffix(name))
         return [uri for uri in alike if name in _names(uri)] or alike
 
     def namesakes(self, rttm: str) -> list[str]:
-        return self.named(_stem(posixpath.basename(rttm)))
+        return self.named(without_suffix(posixpath.basename(rttm)))
 
     def is_for_others(self, rttm: str) -> bool:
         owners = self.namesakes(rttm) or self.recordings
@@ -127,11 +127,7 @@ def _contested(owner: str, first: RttmTurns, other: RttmTurns) -> str:
 
 def _names(uri: str) -> set[str]:
     name = posixpath.basename(uri)
-    return {name, _stem(name)}
-
-
-def _stem(name: str) -> str:
-    return posixpath.splitext(name)[0]
+    return {name, without_suffix(name)}
 
 
 def _key(name: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gift.runtime.errors import SetupError
-from gift.runtime.text import seconds
+from gift.runtime.text import stretch
 from gift.schemas.types import Failure, Span, Timed, Word
 from gift.transforms.clip import ClipView
 from gift.transforms.elements import SUBTITLES, ClipRef, Transcript
@@ -75,7 +75,7 @@ def _chosen_subtitles(clip: ClipView, speech: Speech, whisper: Whisper, settings
 def _heard(ref: Timed, origin: str, recognised: Recognised, speech: list[Span]) -> Transcript:
     words = [_in_source(word, ref) for word in recognised.words]
     lost = [_in_source(span, ref) for span in recognised.wordless]
-    named = ", ".join(f"from {seconds(span.start)} to {seconds(span.end)}" for span in lost)
+    named = ", ".join(stretch(span.start, span.end) for span in lost)
     return replace(
         _transcript(ref, origin, words, recognised.language, speech),
         other_languages=[(code, _in_source(span, ref)) for code, span in recognised.other_languages],

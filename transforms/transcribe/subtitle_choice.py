@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gift.runtime.text import plain_words, seconds
+from gift.runtime.text import plain_words, seconds, stretch
 from gift.schemas.types import Span, Timed, Word
 from gift.transforms.elements import Subtitles
 from gift.transforms.engine.notices import NoticeKind
@@ -39,7 +39,7 @@ def choose_subtitles(
         heard = [
             Word(clip.start + own.start, clip.start + own.end, own.text, None, own.confidence) for own in reading.words
         ]
-    during = f"from {seconds(clip.start)} to {seconds(clip.end)}"
+    during = stretch(clip.start, clip.end)
     if (track := choose_track(tracks, language)) is None:
         tags = ", ".join(sorted({str(own.language) for own in tracks}))
         return Choice(None, None, [("ignored", f"its subtitles ({tags}) are a translation of its speech ({language})")])
