@@ -106,7 +106,7 @@ def _with_owners(rttm: str, recordings: Sequence[Recording], folder: _Folder) ->
     namesakes = folder.namesakes(rttm) if len(recordings) == 1 else []
     for recording in recordings:
         owners = folder.named(recording.file_id)
-        if namesakes and owners and set(map(_stem, namesakes)).isdisjoint(map(_stem, owners)):
+        if namesakes and owners and set(map(without_suffix, namesakes)).isdisjoint(map(without_suffix, owners)):
             by_name, by_id = posixpath.basename(namesakes[0]), posixpath.basename(owners[0])
             raise InputError(f"line {recording.line}: its file id means {by_id}, but its own name means {by_name}")
         yield recording, namesakes or owners
