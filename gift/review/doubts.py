@@ -3,9 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from gift.schemas.dataset import Dataset
 from gift.schemas.types import Track, Turn
 from gift.transforms.corrections.anchors import track_mark
@@ -23,7 +20,7 @@ class Doubt(NamedTuple):
 
 
 def doubts_in(tracks: Sequence[Track], turns: Sequence[Turn]) -> list[Doubt]:
-    """The least sure first."""
+    """The least sure first. A turn without words gives few records, and is left out."""
     return sorted(_doubts(tracks, turns), key=lambda doubt: doubt[:2])
 
 
@@ -32,13 +29,10 @@ def least_confidences(dataset: Dataset) -> dict[str, float]:
     least = {}
     for group in dataset.row_groups(dataset.shards("clips"), ["clip_id", "tracks", "turns"]):
         for clip_id, tracks, turns in zip(*group.columns, strict=True):
-            least[clip_id.as_py()] = min(_least(tracks, "link_confidence"), _least(turns, "confidence"))
+            confidences = tracks.values.field("link_confidence").to_pylist()
+            confidences += [turn["confidence"] for turn in turns.as_py() or () if turn["text"]]
+            least[clip_id.as_py()] = min((own for own in confidences if own is not None), default=1.0)
     return dict(sorted(least.items(), key=lambda pair: pair[::-1]))
-
-
-def _least(items: pa.ListScalar, field: str) -> float:
-    least = pc.min(items.values.field(field)).as_py() if items.is_valid else None
-    return 1.0 if least is None else least
 
 
 def _doubts(tracks: Sequence[Track], turns: Sequence[Turn]) -> Iterator[Doubt]:
@@ -46,5 +40,5 @@ def _doubts(tracks: Sequence[Track], turns: Sequence[Turn]) -> Iterator[Doubt]:
         if track.link_confidence is not None and track.link_confidence < _WORTH_CHECKING:
             yield Doubt(track.link_confidence, track_mark(track).time, track.person, None)
     for turn in turns:
-        if turn.confidence is not None and (turn.confidence < _WORTH_CHECKING or not turn.person):
+        if turn.text and turn.confidence is not None and (turn.confidence < _WORTH_CHECKING or not turn.person):
             yield Doubt(turn.confidence, turn.start, turn.person, turn.id)

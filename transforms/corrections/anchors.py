@@ -57,7 +57,7 @@ def turn_anchor(turn: Turn) -> Cited:
 
 def turn_at(clips: Sequence[ClipScene], anchor: Cited) -> tuple[ClipScene, Turn] | None:
     found = [(clip, turn) for clip in clips for turn in clip.turns if time_likeness(turn, anchor) >= _SAME_TURN]
-    return max(found, key=lambda pair: time_likeness(pair[1], anchor), default=None)
+    return max(found, key=lambda pair: (time_likeness(pair[1], anchor), pair[1].text == anchor.quote), default=None)
 
 
 def evidence_at(clip: ClipScene, anchor: Cited) -> Evidence | None:

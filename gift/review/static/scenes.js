@@ -38,6 +38,7 @@ export async function show(id) {
   $("corrections").replaceChildren(...corrections.map(drawCorrection));
   $("chosen").textContent = "Click a piece of evidence below to relabel, retime or remove it.";
   drawTimeline($("timeline"), clip, { seek: player.seek, show: choose });
+  if (isNew) $("timeline").scrollTop = 0;
   player.load(clip, { everyone: true });
   player.seek(clip.start + (isNew ? 0 : $("video").currentTime));
 }
