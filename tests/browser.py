@@ -20,8 +20,8 @@ _PATIENCE_SECONDS, _LOOK_SECONDS = 60, 0.45
 
 
 @contextlib.contextmanager
-def serving(folder):
-    with ReviewServer(str(folder), 0, "Ada") as server:
+def serving(folder, reviewer="tester"):
+    with ReviewServer(str(folder), 0, reviewer) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server

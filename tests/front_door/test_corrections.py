@@ -36,7 +36,7 @@ class Desk:
 
     def post(self, path, **fields):
         """Each request is to a server that has just started."""
-        return Routes(self.out, "Ada").post(path, msgspec.json.encode(fields))
+        return Routes(self.out, "tester").post(path, msgspec.json.encode(fields))
 
     def correct(self, action, **fields):
         return self.post("/api/corrections", clip_id=self.clip.clip_id, action=action, **fields)
@@ -182,7 +182,7 @@ def test_an_accepted_record_that_has_changed_comes_back_for_review(desk):
     desk.apply("reword", person=RIGHT, text="the guest")
     (changed,) = Standing(desk.dataset).changed
     assert desk.records[changed].review is None and desk.records[untouched.id].review.verdict == "accepted"
-    listed = Routes(desk.out, "Ada").get("/api/records", {"status": "changed"})["records"]
+    listed = Routes(desk.out, "tester").get("/api/records", {"status": "changed"})["records"]
     assert [row["id"] for row in listed] == [changed] and "the guest" in listed[0]["instruction"]
 
 
@@ -212,7 +212,7 @@ def test_the_least_sure_come_first(tmp_path, monkeypatch):
 
     monkeypatch.setattr(scene, "perceived", unsure)
     synthetic_dataset(tmp_path, 3)
-    routes = Routes(tmp_path, "Ada")
+    routes = Routes(tmp_path, "tester")
     first = routes.get("/api/clips", {})["clips"][0]
     doubts = routes.get(f"/api/clips/{first['id']}", {})["doubts"]
     assert first["name"] == "clip-1.mp4" and [(own["confidence"], own["turn"]) for own in doubts] == [

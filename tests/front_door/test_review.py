@@ -70,7 +70,7 @@ def test_half_a_line_from_a_crash_loses_nothing_else(tmp_path):
 
 
 class Reviewer:
-    def __init__(self, folder, name="Ada"):
+    def __init__(self, folder, name="tester"):
         self.routes = Routes(folder, name)
         self.sample = [row["id"] for row in self.routes.get("/api/records", {"sample": "on"})["records"]]
 
@@ -98,18 +98,20 @@ def test_an_edit_that_changes_nothing_is_no_decision(own_copy):
 
 
 def test_each_reviewers_decisions_are_kept_and_their_agreement_is_reported(own_copy):
-    ada, ben = Reviewer(own_copy), Reviewer(own_copy, "<Ben>")
+    first, second = Reviewer(own_copy), Reviewer(own_copy, "<second>")
     records = without_twins(Dataset(own_copy))[:4]
     for record, verdict in zip(records, ["accepted", "accepted", "rejected", "rejected"], strict=True):
-        ada.decide(record.id, verdict)
-    assert ben.routes.get(f"/api/records/{records[2].id}", {})["others"] == [{"by": "Ada", "verdict": None}]
+        first.decide(record.id, verdict)
+    assert second.routes.get(f"/api/records/{records[2].id}", {})["others"] == [{"by": "tester", "verdict": None}]
     for record, verdict in zip(records, ["accepted", "accepted", "accepted", "rejected"], strict=True):
-        (agreement,) = ben.decide(record.id, verdict)["agreements"]
+        (agreement,) = second.decide(record.id, verdict)["agreements"]
     assert (agreement.share.value, agreement.share.count, agreement.kappa) == (0.75, 4, 0.5)
-    assert [row["id"] for row in ada.routes.get("/api/records", {"status": "disputed"})["records"]] == [records[2].id]
+    assert [row["id"] for row in first.routes.get("/api/records", {"status": "disputed"})["records"]] == [records[2].id]
     rebuilt = Dataset(synthetic_dataset(own_copy, 40))
     assert {own.id for own in rebuilt.rejected() if own.reason == "review"} == {records[2].id, records[3].id}
-    assert "&lt;Ben&gt; and Ada" in (own_copy / "report/index.html").read_text() and not Standing(rebuilt).unplaced
+    assert (
+        "&lt;second&gt; and tester" in (own_copy / "report/index.html").read_text() and not Standing(rebuilt).unplaced
+    )
 
 
 @pytest.mark.parametrize(

@@ -235,7 +235,7 @@ def test_correcting_a_scene(page, folder):
     page.find("#corrections button", "Take back").click()
     page.find("#apply", "Apply 7 corrections")
     assert not page.evaluate("document.querySelector('main i:not(.rail i), main li b b')") and not verdicts(folder)
-    assert {line.by for line in read_corrections(str(folder))} == {"Ada"}
+    assert {line.by for line in read_corrections(str(folder))} == {"tester"}
 
     page.find("#apply").click()  # A made-up dataset has no videos to build from.
     page.find("#message", "Error:")
