@@ -65,9 +65,9 @@ test-install: $(READY) ## Install from a wheel and from git, fetch into an empty
 	$(BIN)/pytest -m install $(ARGS)
 
 pins: $(CORE) ## Check that the pinned packages have wheels for macOS and Linux on ARM
-	for platform in aarch64-apple-darwin aarch64-manylinux_2_28; do \
+	for platform in aarch64-apple-darwin aarch64-manylinux_2_31; do \
 		MACOSX_DEPLOYMENT_TARGET=15.0 $(BIN)/uv pip compile --quiet --system-certs --python-version 3.11 --python-platform $$platform \
-			--only-binary :all: --no-binary docopt --constraint requirements.txt --extra aws pyproject.toml >/dev/null || exit 1; \
+			--only-binary :all: --no-binary docopt --no-binary google-apitools --constraint requirements.txt --extra aws --extra gcp pyproject.toml >/dev/null || exit 1; \
 	done
 
 lint: $(READY) ## Run ruff, mypy and the import-direction check

@@ -29,6 +29,8 @@ from gift.schemas.types import (
     Shard,
 )
 
+_FOOTERS_KEPT = 16
+
 
 class NewerFormat(GiftError):
     """A later release wrote it."""
@@ -90,7 +92,8 @@ class Dataset:
             raise GiftError(f"{self.location} has no clip {clip_id}.")
         path, group, row = self._clip_places[clip_id]
         with self.open(path) as file:
-            stored = _parquet(file).read_row_group(group, columns, use_threads=False).slice(row, 1)
+            parquet = _parquet(file, _footer(storage.join(self._root, path)))
+            stored = parquet.read_row_group(group, columns, use_threads=False).slice(row, 1)
         return migrate_rows(stored, "clips", columns).to_pylist()[0]
 
     def clip_ids(self, source_id: str) -> list[str]:
@@ -173,6 +176,13 @@ class Dataset:
         return manifest
 
 
-def _parquet(file: BinaryIO) -> pq.ParquetFile:
+@lru_cache(_FOOTERS_KEPT)
+def _footer(uri: str) -> pq.FileMetaData:
+    """It takes longer to read than a row does. A shard's name holds its checksum, so it cannot go stale."""
+    with storage.open_file(uri) as file:
+        return _parquet(file).metadata
+
+
+def _parquet(file: BinaryIO, footer: pq.FileMetaData | None = None) -> pq.ParquetFile:
     """Read it without threads too: one of Arrow's that lets go of a Python file as Python exits aborts the process."""
-    return pq.ParquetFile(file, pre_buffer=False)
+    return pq.ParquetFile(file, metadata=footer, pre_buffer=False)

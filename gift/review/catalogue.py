@@ -1,7 +1,8 @@
 """A dataset's records in one Arrow table, for filtering and searching within a keystroke."""
 
-import functools
-from collections.abc import Collection, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,12 +14,13 @@ from gift.review.findings import reviewable, sample_order
 from gift.review.source_rows import SourceRows
 from gift.runtime.errors import GiftError
 from gift.schemas.dataset import Dataset
-from gift.schemas.reviews import Decision
+from gift.schemas.ids import source_of, span_of
+from gift.schemas.reviews import Decision, Subject
 from gift.schemas.types import Record
 from gift.transforms.decisions.applying import as_generated
 
 PAGE = 50
-_SOURCES_KEPT = 8
+_NEIGHBOURING_SECONDS = 1.0
 _LISTED = ["id", "kind", "task", "split", "instruction", "options"]
 
 
@@ -33,13 +35,16 @@ class Marks(NamedTuple):
 class Catalogue:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
-        self.source = functools.lru_cache(_SOURCES_KEPT)(self._source)
         if not dataset.count() + dataset.count("rejected") or not len(table := reviewable(dataset)):
             raise GiftError(f"{dataset.location} has no records to review.")
         self._table = table
         clips = dataset.rows(dataset.shards("clips"), ["clip_id", "source_uri"])
         self.file_names = {row["clip_id"]: row["source_uri"].rpartition("/")[2] for row in clips}
-        self._names = pa.array([self.file_names[clip_id] for clip_id in table["clip_id"].to_pylist()])
+        clip_ids = table["clip_id"].to_pylist()
+        self._names = pa.array([self.file_names[clip_id] for clip_id in clip_ids])
+        self._rows_of_clip = defaultdict(list)
+        for at, clip_id in enumerate(clip_ids):
+            self._rows_of_clip[clip_id].append(at)
         parts = [table[column] for column in ("id", "instruction", "response")]
         self._text = pc.utf8_lower(pc.binary_join_element_wise(*parts, self._names, "\n"))
         self._rows = {record_id: at for at, record_id in enumerate(table["id"].to_pylist())}
@@ -50,6 +55,16 @@ class Catalogue:
     def record(self, record_id: str) -> Record:
         """As it was generated, whatever a person has since made of it."""
         return as_generated(msgspec.convert(self._table.slice(self._rows[record_id], 1).to_pylist()[0], Record))
+
+    def of_clips(self, clip_ids: Iterable[str]) -> list[Record]:
+        rows = pa.array([at for clip_id in clip_ids for at in self._rows_of_clip.get(clip_id, ())], pa.int64())
+        return msgspec.convert(self._table.take(rows).to_pylist(), list[Record])
+
+    def subject(self, record: Record) -> Subject:
+        """Only a record of the same moment can be taken for it."""
+        span, of_source = span_of(record.clip_id), self._dataset.clip_ids(source_of(record.clip_id))
+        near = [clip_id for clip_id in of_source if span_of(clip_id).overlap(span) > -_NEIGHBOURING_SECONDS]
+        return SourceRows(self._dataset, self.of_clips(near)).subject(record.id)
 
     def page(self, query: Mapping[str, str], marks: Marks) -> dict[str, Any]:
         """The page at `offset`, or the one that holds the record `at` once `step` has been taken from it."""
@@ -83,10 +98,6 @@ class Catalogue:
         rows = np.union1d(rows, [shown])
         return rows, int(np.searchsorted(rows, shown))
 
-    def _source(self, source_id: str) -> SourceRows:
-        rows = self._table.filter(pc.starts_with(self._table["clip_id"], source_id)).to_pylist()
-        return SourceRows(self._dataset, msgspec.convert(rows, list[Record]))
-
     def _matching(self, query: Mapping[str, str], marks: Marks) -> np.ndarray:
         mask = np.ones(len(self._table), bool)
         for column in self.facets:
@@ -102,7 +113,7 @@ class Catalogue:
             mask &= ~marked if status == "open" else marked
         edits = {self._rows[name]: own for name, own in marks.decisions.items() if _is_edit(own) and name in self._rows}
         for word in set(query.get("search", "").lower().split()):
-            found = pc.match_substring(self._text, word).to_numpy()
+            found = pc.match_substring_regex(self._text, re.escape(word)).to_numpy()  # Quicker than the plain search.
             found[
                 [at for at, own in edits.items() if word in f"{own.instruction or ''} {own.response or ''}".lower()]
             ] = True

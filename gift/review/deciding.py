@@ -69,15 +69,14 @@ def decide(submitted: Submitted, reviewer: str, catalogue: Catalogue, ledger: Le
         instruction = response = None
     elif verdict == "accepted" and (instruction or response):
         verdict = "edited"
-    source_id = source_of(record.clip_id)
     ledger.decide(
         record_id=record.id,
-        source_id=source_id,
+        source_id=source_of(record.clip_id),
         verdict=verdict,
         instruction=instruction,
         response=response,
         sampled=submitted.sampled or bool(earlier and earlier.sampled),
-        subject=catalogue.source(source_id).subject(record.id),
+        subject=catalogue.subject(record),
         by=reviewer,
     )
 

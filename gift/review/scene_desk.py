@@ -95,7 +95,8 @@ class SceneDesk:
         correction = correction_for(asked, before, reviewer)
         if (after := with_corrections(before, [correction])) == before:
             raise ValueError("That changes nothing.")
-        records = touched(self._catalogue.source(source_id).rows.values(), before, after)
+        changed = [clip_id for clip_id in before if before[clip_id] != after[clip_id]]
+        records = touched(self._catalogue.of_clips(changed), before, after)
         if not asked.preview:
             append_lines(self._folder / CORRECTION_FILE, [correction])
             self.refresh()

@@ -54,7 +54,7 @@ def build_in(folder, source="videos", settings=None, **options):
 def decide(out, record, verdict, **text):
     """As the review page does."""
     dataset, source_id = Dataset(out), source_of(record.clip_id)
-    subject = Catalogue(dataset).source(source_id).subject(record.id)
+    subject = Catalogue(dataset).subject(record)
     ledger = Ledger(out, Standing(dataset).homes)
     ledger.decide(record_id=record.id, source_id=source_id, verdict=verdict, subject=subject, **text)
 
