@@ -31,6 +31,18 @@ class Marks(NamedTuple):
     disputed: Collection[str] = ()
     changed: Collection[str] = ()
 
+    def having(self, status: str) -> Collection[str]:
+        """For `open`, those that are not."""
+        if status == "disputed":
+            return self.disputed
+        if status == "changed":
+            return set(self.changed) - set(self.decisions)
+        return [name for name, decision in self.decisions.items() if status in ("open", decision.verdict)]
+
+    def edits(self) -> dict[str, str]:
+        edited = {name: own for name, own in self.decisions.items() if own.instruction or own.response}
+        return {name: f"{own.instruction or ''} {own.response or ''}".lower() for name, own in edited.items()}
+
 
 class Catalogue:
     def __init__(self, dataset: Dataset) -> None:
@@ -104,22 +116,12 @@ class Catalogue:
             if query.get(column):
                 mask &= pc.equal(self._table[column], query[column]).to_numpy()
         if status := query.get("status"):
-            decided = [name for name, decision in marks.decisions.items() if status in ("open", decision.verdict)]
-            ids = {"disputed": marks.disputed, "changed": set(marks.changed) - set(marks.decisions)}.get(
-                status, decided
-            )
             marked = np.zeros(len(mask), bool)
-            marked[[self._rows[name] for name in ids if name in self._rows]] = True
+            marked[[self._rows[name] for name in marks.having(status) if name in self._rows]] = True
             mask &= ~marked if status == "open" else marked
-        edits = {self._rows[name]: own for name, own in marks.decisions.items() if _is_edit(own) and name in self._rows}
+        edits = {self._rows[name]: text for name, text in marks.edits().items() if name in self._rows}
         for word in set(query.get("search", "").lower().split()):
             found = pc.match_substring_regex(self._text, re.escape(word)).to_numpy()  # Quicker than the plain search.
-            found[
-                [at for at, own in edits.items() if word in f"{own.instruction or ''} {own.response or ''}".lower()]
-            ] = True
+            found[[at for at, text in edits.items() if word in text]] = True
             mask &= found
         return np.flatnonzero(mask)
-
-
-def _is_edit(decision: Decision) -> bool:
-    return bool(decision.instruction or decision.response)

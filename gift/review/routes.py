@@ -16,6 +16,7 @@ from gift.review.media import ClipMedia
 from gift.review.scene_desk import SceneDesk
 from gift.review.standing import Standing
 from gift.schemas.dataset import Dataset
+from gift.schemas.reviews import Decision
 
 _CLIP_COLUMNS = ["clip_id", "source_uri", "media", "start", "end", "frame_times", "words", "evidence", "tracks"]
 _CLIP_COLUMNS += ["people", "shots"]
@@ -97,7 +98,7 @@ class Routes:
         record, approved = self._catalogue.record(record_id), self._changed.get(record_id)
         return deciding.record_view(record, reviewer, self._ledger) | {
             "clip": self.dataset.clip_row(record.clip_id, _CLIP_COLUMNS),
-            "approved_as": approved and approved.subject,
+            "approved_as": approved and _text_of(approved),
             "is_outdated": self._scenes.touches(record_id),
         }
 
@@ -108,3 +109,8 @@ class Routes:
             "agreements": agreements(self._ledger.by_record),
             "waiting": self._scenes.waiting(),
         }
+
+
+def _text_of(decision: Decision) -> str:
+    subject = decision.subject
+    return f"{decision.instruction or subject.instruction} {decision.response or subject.response}" if subject else ""

@@ -173,15 +173,18 @@ def test_corrections_outlive_a_rebuild_that_renumbers_people(desk, monkeypatch):
     assert clip.turns[1].person == "p7" and {person.id: person.reference for person in clip.people}["p7"] == "the guest"
 
 
-def test_an_accepted_record_that_has_changed_comes_back_for_review(desk):
+@pytest.mark.parametrize(("verdict", "text"), [("accepted", {}), ("edited", {"response": "My own words."})])
+def test_an_approved_record_that_has_changed_comes_back_for_review(desk, verdict, text):
     reference = desk.person(RIGHT).sight_reference
     faces = [record for record in desk.records.values() if record.task == "face" and not record.options]
     touched, untouched = (next(r for r in faces if (reference in r.instruction) == has) for has in (True, False))
     for record in (touched, untouched):
-        decide(desk.out, record, "accepted")
+        decide(desk.out, record, verdict, **text)
     desk.apply("reword", person=RIGHT, text="the guest")
     (changed,) = Standing(desk.dataset).changed
-    assert desk.records[changed].review is None and desk.records[untouched.id].review.verdict == "accepted"
+    assert desk.records[changed].review is None and desk.records[untouched.id].review.verdict == verdict
+    shown = Routes(desk.out, "tester").get(f"/api/records/{changed}", {})
+    assert shown["approved_as"].endswith(text.get("response", touched.response))
     listed = Routes(desk.out, "tester").get("/api/records", {"status": "changed"})["records"]
     assert [row["id"] for row in listed] == [changed] and "the guest" in listed[0]["instruction"]
 

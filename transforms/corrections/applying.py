@@ -45,14 +45,15 @@ def _changed(clips: Sequence[ClipScene], correction: Correction) -> Sequence[Cli
         case "not a person", str(nobody):
             return people.without_person(clips, nobody)
         case "reword", str(named):
-            span = correction.span
-            return [
-                reworded(c, named, correction.text) if not span or span.overlap(c.span) > 0 or span == c.span else c
-                for c in clips
-            ]
+            return [reworded(clip, named, correction.text) if _reaches(correction, clip) else clip for clip in clips]
         case "speaker" | "words", _:
             return _with_turn_corrected(clips, correction, person)
     return [with_evidence_corrected(clip, correction) for clip in clips]
+
+
+def _reaches(correction: Correction, clip: ClipScene) -> bool:
+    span = correction.span
+    return span is None or span == clip.span or span.overlap(clip.span) > 0
 
 
 def _with_turn_corrected(clips: Sequence[ClipScene], correction: Correction, person: str | None) -> Sequence[ClipScene]:

@@ -20,6 +20,8 @@ def merged(clips: Sequence[ClipScene], kept: str, gone: str) -> list[ClipScene]:
         return kept if person == gone else person
 
     def in_clip(clip: ClipScene) -> ClipScene:
+        if all(person.id != gone for person in clip.people):
+            return clip
         clip = given_to(clip, [turn for turn in clip.turns if turn.person == gone], kept, voice, is_same_voice=True)
         evidence = [replace(item, person=renamed(item.person), toward=renamed(item.toward)) for item in clip.evidence]
         both = [person for person in clip.people if person.id == kept]

@@ -101,7 +101,7 @@ def _successor(old: Subject, subjects: Mapping[str, Subject]) -> str | None:
 
 
 def _still_holds(decision: Decision, old: Subject, new: Subject) -> bool:
-    """A rejection, or a person's own answer, holds whatever gift now answers. Approval holds only for what was seen."""
-    if decision.verdict == "rejected" or own_text(decision).response:
+    """A rejection always holds, and a person's answer until its scene is corrected. Approval is of what was seen."""
+    if decision.verdict == "rejected" or (own_text(decision).response and old.corrections == new.corrections):
         return True
     return claims_the_same(old, new)

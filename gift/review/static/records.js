@@ -57,7 +57,7 @@ function drawText() {
   $("about").dataset.verdict = decision?.verdict ?? "";
   $("notes").replaceChildren(...[
     isOutdated && "A correction changes this record. Apply it before you judge.",
-    approved && !decision && `This has changed since it was accepted. It was: ${approved.instruction} ${approved.response}`,
+    approved && !decision && `This has changed since it was accepted. It was: ${approved}`,
     record.provenance.corrections && "It rests on a person's correction.",
     record.composite && "In training, this clip's frames are mixed with two other clips'.",
     ...others.map(({ by, verdict }) => (verdict ? `${by}: ${verdict}.` : `${by} has judged it.`)),
