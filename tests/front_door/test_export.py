@@ -169,7 +169,7 @@ def test_filters_choose_the_same_records_in_exports_and_in_python(synthetic, tmp
     assert list(dataset.records(**filters)) == expected != of_the_tasks
     assert export(synthetic, "jsonl", tmp_path / "out", media=False, **filters) == len(expected) > 0
     assert [row["id"] for row in rows_of(tmp_path / "out")] == [record.id for record in expected]
-    assert {record.task for record in dataset.records("traits", modality="face")} == {"face", "face_cue"}
+    assert {record.task for record in dataset.records("traits", modality="face")} == {"face"}
     assert not list(dataset.records(review="accepted")) and not list(dataset.records(task="sarcasm"))
 
 

@@ -9,10 +9,19 @@ from selenium.webdriver.common.by import By
 from gift import Dataset
 from gift.review.ledger import Ledger
 from gift.review.log import read_corrections
+from gift.transforms.wording.terms import times_in
 from tests.browser import browser, serving
 from tests.synthetic.datasets import synthetic_dataset
+from tests.synthetic.scene import START
 
 MARKUP = "<img src=x onerror=alert(1)> is what I said."
+PRESS = """const press = (key, repeat) =>
+    document.body.dispatchEvent(new KeyboardEvent('keydown', {key, repeat, bubbles: true}));"""
+# From within the page, so that no delay of the driver's gives time to look: while it loads, and as soon as it has.
+HASTY_KEYS = f"""{PRESS}
+    for (const key of 'aar') press(key);
+    const loaded = new MutationObserver(() => {{ loaded.disconnect(); press('r'); }});
+    loaded.observe(document.body, {{attributeFilter: ['aria-busy']}});"""
 
 
 @pytest.fixture(scope="module")
@@ -56,10 +65,11 @@ def test_evidence_and_steps_play_in_a_clip_that_starts_after_0(page):
     page.find("#about", "change")
     assert "<img src=x" in page.find("#timeline").text and not page.evaluate("document.querySelector('img[src=x]')")
     page.wait_for(lambda: len(page.all("#frames img")) == 8)
-    page.find("#evidence button", "face").click()
+    (face := page.find("#evidence button", "face")).click()
     page.find("#box")
     page.wait_for(lambda: video(page, "readyState") > 1)
-    assert 4.5 < video(page, "currentTime") < 5.7 and video(page, "mozHasAudio") and not video(page, "controls")
+    assert video(page, "currentTime") == pytest.approx(float(face.text.partition("–")[0]) - START, abs=0.1)
+    assert video(page, "mozHasAudio") and not video(page, "controls")
     assert page.find("#controls").rect["y"] >= page.find("#video").rect["y"] + page.find("#video").rect["height"]
 
     # One lane holds both of a person's stretches in view, and the mark follows them into their close-up.
@@ -68,10 +78,10 @@ def test_evidence_and_steps_play_in_a_clip_that_starts_after_0(page):
     lanes[1].find_elements(By.TAG_NAME, "button")[1].click()
     page.wait_for(lambda: page.evaluate("document.querySelector('#box').style.left") == "35%")
 
-    page.all("#steps button", "supported")[0].click()
-    page.wait_for(lambda: not video(page, "paused") and video(page, "currentTime") < 9)
-    page.wait_for(lambda: video(page, "paused"))
-    assert not video(page, "ended")
+    step = page.all("#steps button", "supported")[0]
+    step.click()
+    page.wait_for(lambda: video(page, "played.length") and video(page, "paused"))
+    assert video(page, "played.start(0)") == pytest.approx(times_in(step.text)[0] - START, abs=0.15)
     page.resize(390, 800)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -83,18 +93,15 @@ def test_space_plays_whatever_was_clicked(page, folder, control):
     page.look()
     decided, sampling = verdicts(folder), page.find("[name=sample]").is_selected()
     page.press(" ")
-    page.wait_for(lambda: not video(page, "paused"))
+    page.wait_for(lambda: video(page, "played.length"))
     assert (verdicts(folder), page.find("[name=sample]").is_selected()) == (decided, sampling)
 
 
 def test_no_key_decides_a_record_that_has_not_been_seen(page, folder):
     page.look()
-    page.press("aaarrr")
+    page.driver.execute_script(HASTY_KEYS)
     page.look()
-    for _ in range(5):
-        page.evaluate(
-            "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'a', repeat: true, bubbles: true}))"
-        )
+    page.driver.execute_script(f"{PRESS} for (const key of 'aaaaa') press(key, true);")
     page.find("[name=status]").send_keys("rej")
     page.look()
     assert verdicts(folder) == ["accepted"]
