@@ -89,7 +89,8 @@ def test_a_build_is_killed_resumed_read_back_and_trained_on(bucket, videos, tmp_
 
     miniature_backbone(tmp_path / "backbone")
     miniature = FORMAT_1.with_name("format-1-run") / "settings.json"
-    run("train", out, "--to", "run", *as_flags(json.loads(miniature.read_text())), cwd=tmp_path)
+    room = {"model.response_tokens": 1024, "model.subtitle_tokens": 1024}  # The miniature's tokens are short.
+    run("train", out, "--to", "run", *as_flags(json.loads(miniature.read_text()) | room), cwd=tmp_path)
     losses = checkpoint.read_section(tmp_path / "run", "losses")["joint"].tolist()
     assert losses and all(math.isfinite(loss) and loss > 0 for loss in losses)
     say("train", f"VEGAS in miniature, read from the bucket; its first joint step has a loss of {losses[0]:.2f}")
