@@ -87,6 +87,13 @@ def test_mended_words_reach_the_subtitles_and_the_quotes(desk):
     assert turn.text[:-1] not in desk.text and not [own for own in desk.dataset.rejected() if own.reason == "quotes"]
 
 
+def test_one_of_two_like_lines_is_mended_alone(desk):
+    for text in ("Let me speak. Let me speak.", "Let me speak. Let me sleep."):
+        desk.correct("words", item="turn 2", text=text)
+        desk.build()
+        assert " ".join(line.quote for line in desk.items("line", labelled_by="reviewer")) == text
+
+
 def test_a_voice_is_merged_with_a_face(desk):
     desk.apply("merge", person=RIGHT, other=NARRATOR)
     assert desk.person(NARRATOR) is None and desk.person(RIGHT).in_view

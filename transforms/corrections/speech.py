@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from gift.runtime.text import join_words, split_words
 from gift.schemas.cues import PROSODY_CUES, Cue
 from gift.schemas.labels import WordsLabel
-from gift.schemas.types import Evidence, Span, Timed, Turn, Word
+from gift.schemas.types import Evidence, Timed, Turn, Word
 from gift.transforms.corrections.clip_scene import ClipScene, next_name
 from gift.transforms.corrections.evidence import REVIEWER
+from gift.transforms.elements import Utterance
 from gift.transforms.transcribe.utterances import as_utterance, group_utterances
+from gift.transforms.wording.references import is_speech, voice_of
 
 _BY_THE_SPEAKERS_HABITS = (*PROSODY_CUES, Cue.PAUSE)
 _STRAY_SECONDS = 0.5  # A word may be timed just outside the voice that it was given to.
@@ -70,17 +72,16 @@ def with_words(clips: Sequence[ClipScene], home: ClipScene, turn: Turn, text: st
 
 
 def _turn_of(said: Word | Evidence, turns: Sequence[Turn]) -> Turn | None:
-    if isinstance(said, Evidence) and (
-        said.labelled_by == "corpus" or not (said.speaker or said.person or _is_speech(said))
-    ):
+    if isinstance(said, Evidence) and not _is_of_a_voice(said):
         return None
     own = [turn for turn in turns if turn.person == said.person and said.speaker in (turn.speaker, None)]
     reach = max(_STRAY_SECONDS, said.seconds)
     return max((turn for turn in own if turn.overlap(said) > -reach), key=said.overlap, default=None)
 
 
-def _is_speech(item: Evidence) -> bool:
-    return item.modality in ("voice", "words")
+def _is_of_a_voice(item: Evidence) -> bool:
+    """A corpus's label is of the whole clip, and a sound may be nobody's."""
+    return item.labelled_by != "corpus" and bool(is_speech(item) or voice_of(item))
 
 
 def _timed(texts: Sequence[str], old: Sequence[Word], turn: Turn) -> Iterator[Word]:
@@ -105,16 +106,19 @@ def _clamped(word: Word, clip: Timed) -> Word:
 
 def _with_lines(clip: ClipScene, turn: Turn, words: Sequence[Word]) -> list[Evidence]:
     """What was read from a misheard line goes with it."""
-    lines = {line.text: Span(line.start, line.end) for line in map(as_utterance, group_utterances(words))}
+    lines = [as_utterance(own) for own in group_utterances(words)]
     old = [item for item in clip.evidence if item.modality == "words" and _turn_of(item, clip.turns) == turn]
-    kept = [item for item in clip.evidence if item not in old or item.quote in lines]
+    kept = [item for item in clip.evidence if item not in old or any(_is_of(item, line) for line in lines)]
     if any(item.cue == Cue.LINE and item.labelled_by == "corpus" for item in kept):  # A corpus's line outranks them.
         return kept
-    blank = Evidence(
-        0, 0, modality="words", cue=Cue.LINE, label=WordsLabel.SAID, origin=REVIEWER, labelled_by="reviewer"
-    )
-    said = replace(blank, person=turn.person, speaker=turn.speaker)
-    known = {item.quote for item in old}
-    return kept + [
-        replace(said, start=at.start, end=at.end, quote=text) for text, at in lines.items() if text not in known
-    ]
+    return kept + [_said(line) for line in lines if not any(_is_of(item, line) for item in old)]
+
+
+def _is_of(item: Evidence, line: Utterance) -> bool:
+    """The same words may be said twice in a turn."""
+    return item.quote == line.text and item.overlap(line) > 0
+
+
+def _said(line: Utterance) -> Evidence:
+    said = Evidence(line.start, line.end, modality="words", cue=Cue.LINE, label=WordsLabel.SAID, origin=REVIEWER)
+    return replace(said, quote=line.text, person=line.person, speaker=line.speaker, labelled_by="reviewer")
