@@ -50,10 +50,15 @@ class Correction(Struct, frozen=True, kw_only=True):
     is_taken_back: bool = False
 
 
+def latest_lines(log: Iterable[Correction]) -> dict[str, Correction]:
+    """By correction id. A later line, such as one that takes it back, replaces an earlier one."""
+    return {line.id: line for line in log}
+
+
 def standing_corrections(log: Iterable[Correction]) -> dict[str, list[Correction]]:
     """By source id, in the order that they were first made."""
     by_source: dict[str, list[Correction]] = {}
-    for correction in {line.id: line for line in log}.values():
+    for correction in latest_lines(log).values():
         if not correction.is_taken_back:
             by_source.setdefault(correction.source_id, []).append(correction)
     return by_source

@@ -7,7 +7,7 @@ from gift.review.corrected import CorrectedDataset
 from gift.review.findings import Agreement, agreements, by_record, reviewable, sample_order, true_share
 from gift.review.standing import Standing
 from gift.runtime.statistics import Estimate
-from gift.schemas.corrections import Correction
+from gift.schemas.corrections import Correction, latest_lines
 from gift.schemas.dataset import Dataset
 from gift.schemas.reviews import Decision, precedence
 
@@ -29,7 +29,7 @@ def reviewed(dataset: Dataset) -> Reviewed:
     standing, corrected = Standing(dataset), CorrectedDataset(dataset)
     placed = [decision for decision in standing.decisions if decision.record_id in standing.homes]
     decided = by_record(placed, standing.homes)
-    states, latest = corrected.states(), {line.id: line for line in corrected.log}
+    states, latest = corrected.states(), latest_lines(corrected.log)
     return Reviewed(
         verdicts=Counter(max(own, key=precedence).verdict for own in decided.values()),
         reviewers=len({decision.by for decision in placed}),

@@ -38,7 +38,8 @@ def stored_scenes(dataset: Dataset, source_id: str) -> Scenes:
 
 def with_corrections(scenes: Scenes, corrections: Sequence[Correction]) -> Scenes:
     clips = list(scenes.values())
-    waiting = [correction for correction in corrections if correction.id not in applied_in(clips)]
+    applied = applied_in(clips)
+    waiting = [correction for correction in corrections if correction.id not in applied]
     return dict(zip(scenes, corrected(clips, waiting), strict=True))
 
 

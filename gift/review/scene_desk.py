@@ -14,7 +14,7 @@ from gift.review.corrected import CorrectedDataset, SourceScenes, states_of, sto
 from gift.review.correcting import Asked, correction_for
 from gift.review.doubts import doubts_in, least_confidences
 from gift.review.log import read_corrections
-from gift.schemas.corrections import CORRECTION_FILE, standing_corrections
+from gift.schemas.corrections import CORRECTION_FILE, latest_lines, standing_corrections
 from gift.schemas.dataset import Dataset
 from gift.schemas.ids import source_of, span_of
 from gift.transforms.corrections.anchors import track_mark
@@ -67,7 +67,7 @@ class SceneDesk:
         for name, own in scenes.shown.items():
             for track in (track for track in own.tracks if track.times and track.person in cast):
                 cast[track.person].append({"clip_id": name, "mark": track_mark(track)})
-        latest = {line.id: line for line in self._log if line.id in states}
+        latest = latest_lines(line for line in self._log if line.id in states)
         row = self._dataset.clip_row(clip_id, ["clip_id", "source_uri", "media", "start", "end", "shots"])
         return {
             "clip": msgspec.structs.asdict(scene) | row,
@@ -104,7 +104,7 @@ class SceneDesk:
         return {"summary": correction.summary, "touches": len(records), "questions": questions[:_RECORDS_NAMED]}
 
     def take_back(self, correction_id: str, reviewer: str) -> None:
-        correction = {line.id: line for line in self._log}[correction_id]
+        correction = latest_lines(self._log)[correction_id]
         append_lines(self._folder / CORRECTION_FILE, [replace(correction, is_taken_back=True, by=reviewer, time=now())])
         self.refresh()
 

@@ -1,6 +1,5 @@
 """Says where a person, a turn or a piece of evidence is, and finds it there again after a rebuild."""
 
-import bisect
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,14 +9,11 @@ from gift.schemas.reviews import Cited
 from gift.schemas.types import Evidence, Track, Turn
 from gift.transforms.corrections.clip_scene import ClipScene, track_span
 from gift.transforms.decisions.likeness import as_cited, item_likeness, time_likeness
-from gift.transforms.people.places import Box, holds_centre
+from gift.transforms.people.faces import box_at
+from gift.transforms.people.places import holds_centre
 
 _MOST_MARKS = 8
 _SAME_TURN = 0.4
-
-
-def box_at(track: Track, time: float) -> Box:
-    return track.boxes[max(0, bisect.bisect(track.times, time) - 1)]
 
 
 def track_mark(track: Track) -> Mark:

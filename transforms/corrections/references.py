@@ -5,12 +5,10 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from gift.schemas.types import Person
-from gift.transforms.corrections.anchors import box_at
 from gift.transforms.corrections.clip_scene import ClipScene, track_span
-from gift.transforms.people.clip_scene import moment_times, person_with_references
+from gift.transforms.people.clip_scene import clear_of_edges, moment_times, person_with_references
+from gift.transforms.people.faces import box_at
 from gift.transforms.people.sight_references import Moment, lasting_references, momentary_reference
-
-_CLEAR_OF_AN_EDGE = 0.1  # Seconds.
 
 
 def reworded(clip: ClipScene, person_id: str, text: str) -> ClipScene:
@@ -57,9 +55,7 @@ def _by_sight(person: Person, before: ClipScene, after: ClipScene) -> str | None
     is_a_place = person.sight_reference == _lasting(before).get(person.id)
     if person.sight_reference and has_only_gained and (not is_a_place or not tracks[0]):
         return person.sight_reference
-    edges = [edge for track in after.tracks if track.times for edge in (track.times[0], track_span(track).end)]
-    cuts = [edge for edge in edges if after.span.start < edge < after.span.end]
-    clear = [time for time in after.frame_times if all(abs(time - cut) >= _CLEAR_OF_AN_EDGE for cut in cuts)]
+    clear = clear_of_edges(after.frame_times, [track_span(track) for track in after.tracks if track.times], after.span)
     return lasting.get(person.id) or momentary_reference(person.id, _moments(after, clear))
 
 

@@ -52,7 +52,8 @@ def _people(clip: Observed, shown: Mapping[Face, str], turns: Sequence[Turn], wo
     faces = [face for face in clip.faces if face not in glimpses]
     times = moment_times(clip.span, clip.frame_times)
     lasting = lasting_references(_worn(shown), [_moment(time, faces, shown) for time in times], len(clip.shots))
-    frames = [_moment(time, faces, shown) for time in clip.frame_times if not _is_at_an_edge(time, faces, clip.span)]
+    clear = clear_of_edges(clip.frame_times, [face.span for face in faces], clip.span)
+    frames = [_moment(time, faces, shown) for time in clear]
     stored = {name for time in clip.frame_times for name in _moment(time, faces, shown).boxes}
     people = []
     heard = {item.person for item in (*turns, *words) if item.person}  # type: ignore[attr-defined]
@@ -84,9 +85,10 @@ def _moment(time: float, faces: Sequence[Face], shown: Mapping[Face, str]) -> Mo
     return Moment(time, people | {face.name: face.box_at(time) for face in present if face not in shown})
 
 
-def _is_at_an_edge(time: float, faces: Sequence[Face], clip: Timed) -> bool:
-    edges = [edge for face in faces for edge in (face.span.start, face.span.end) if clip.start < edge < clip.end]
-    return any(abs(time - edge) < _CLEAR_OF_AN_EDGE for edge in edges)
+def clear_of_edges(times: Sequence[float], tracks: Sequence[Timed], clip: Timed) -> list[float]:
+    """The times at which no face is coming into view or leaving it."""
+    edges = [edge for track in tracks for edge in (track.start, track.end) if clip.start < edge < clip.end]
+    return [time for time in times if all(abs(time - edge) >= _CLEAR_OF_AN_EDGE for edge in edges)]
 
 
 def _worn(shown: Mapping[Face, str]) -> dict[str, Worn]:

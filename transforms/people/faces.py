@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gift.schemas.types import PREVIEW_RATE, Span, Timed
+from gift.schemas.types import PREVIEW_RATE, Span, Timed, Track
 from gift.transforms.elements import Look
 from gift.transforms.people.places import Box
 
@@ -34,8 +34,11 @@ class Face:
         return float(np.median([box[3] - box[1] for box in self.look.track.boxes]))
 
     def box_at(self, time: float) -> Box:
-        track = self.look.track
-        return track.boxes[max(0, bisect.bisect(track.times, time) - 1)]
+        return box_at(self.look.track, time)
+
+
+def box_at(track: Track, time: float) -> Box:
+    return track.boxes[max(0, bisect.bisect(track.times, time) - 1)]
 
 
 def faces_of(looks: Sequence[Look], clip: int, cuts: Sequence[float]) -> list[Face]:
